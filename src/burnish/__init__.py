@@ -1,0 +1,84 @@
+"""From a spreadsheet as someone really saved it to a clean table, a model and a report.
+
+Each public name is imported on first use, so that a job pays only for the libraries it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from burnish import odds as odds
+    from burnish.cleaning.recipe import Recipe as Recipe
+    from burnish.errors import BurnishError as BurnishError
+    from burnish.estimators.adaboost import AdaBoostClassifier as AdaBoostClassifier
+    from burnish.estimators.adaboost import AdaBoostRegressor as AdaBoostRegressor
+    from burnish.estimators.auto import AutoClassifier as AutoClassifier
+    from burnish.estimators.auto import AutoRegressor as AutoRegressor
+    from burnish.estimators.bagging import BaggingClassifier as BaggingClassifier
+    from burnish.estimators.bagging import BaggingRegressor as BaggingRegressor
+    from burnish.estimators.cleaner import Cleaner as Cleaner
+    from burnish.estimators.forest import RandomForestClassifier as RandomForestClassifier
+    from burnish.estimators.forest import RandomForestRegressor as RandomForestRegressor
+    from burnish.estimators.lda import LDA as LDA
+    from burnish.estimators.onehot import OneHotEncoder as OneHotEncoder
+    from burnish.estimators.pca import PCA as PCA
+    from burnish.estimators.stacking import StackingClassifier as StackingClassifier
+    from burnish.estimators.stacking import StackingRegressor as StackingRegressor
+    from burnish.jobs.clean import clean as clean
+    from burnish.jobs.evaluate import evaluate as evaluate
+    from burnish.jobs.fit import fit as fit
+    from burnish.jobs.match import fuzzy_join as fuzzy_join
+    from burnish.jobs.match import match as match
+    from burnish.jobs.match import similarity as similarity
+    from burnish.jobs.odds import implied_table as implied_table
+    from burnish.jobs.predict import predict as predict
+    from burnish.jobs.project import lda as lda
+    from burnish.jobs.project import pca as pca
+    from burnish.jobs.read import read as read
+    from burnish.jobs.repair import repair as repair
+    from burnish.jobs.repair import repair_table as repair_table
+    from burnish.jobs.run import run as run
+    from burnish.jobs.write import write as write
+    from burnish.model.model import Model as Model
+    from burnish.model.model import load as load
+
+_NAMES = {
+    "cleaning.recipe": ("Recipe",),
+    "errors": ("BurnishError",),
+    "estimators.adaboost": ("AdaBoostClassifier", "AdaBoostRegressor"),
+    "estimators.auto": ("AutoClassifier", "AutoRegressor"),
+    "estimators.bagging": ("BaggingClassifier", "BaggingRegressor"),
+    "estimators.cleaner": ("Cleaner",),
+    "estimators.forest": ("RandomForestClassifier", "RandomForestRegressor"),
+    "estimators.lda": ("LDA",),
+    "estimators.onehot": ("OneHotEncoder",),
+    "estimators.pca": ("PCA",),
+    "estimators.stacking": ("StackingClassifier", "StackingRegressor"),
+    "jobs.clean": ("clean",),
+    "jobs.evaluate": ("evaluate",),
+    "jobs.fit": ("fit",),
+    "jobs.match": ("fuzzy_join", "match", "similarity"),
+    "jobs.odds": ("implied_table",),
+    "jobs.predict": ("predict",),
+    "jobs.project": ("lda", "pca"),
+    "jobs.read": ("read",),
+    "jobs.repair": ("repair", "repair_table"),
+    "jobs.run": ("run",),
+    "jobs.write": ("write",),
+    "model.model": ("Model", "load"),
+}
+_HOMES = {name: home for home, names in _NAMES.items() for name in names}
+__all__ = sorted([*_HOMES, "odds"])
+
+
+def __getattr__(name: str) -> object:
+    if name == "odds":
+        return import_module("burnish.odds")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'burnish' has no attribute {name!r}")
+    found = globals()[name] = getattr(import_module(f"burnish.{_HOMES[name]}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Column types and repairs, one rule a file."""

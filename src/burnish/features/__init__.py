@@ -1,0 +1,1 @@
+"""From a clean table to the matrices that learners read."""

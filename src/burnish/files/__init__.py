@@ -1,0 +1,1 @@
+"""Raw cells with their addresses in, safe tables out."""

@@ -1,0 +1,1 @@
+"""Fit one kind of model and return a plain predictor."""

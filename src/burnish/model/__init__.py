@@ -1,0 +1,1 @@
+"""A fitted model, its predictors and its file. Imports no training library."""

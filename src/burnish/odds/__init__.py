@@ -1,0 +1,1 @@
+"""Bookmaker's arithmetic."""

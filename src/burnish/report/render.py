@@ -1,0 +1,59 @@
+"""Turn a page into one HTML file that needs no network."""
+
+import html
+import math
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+
+import jinja2
+import numpy as np
+
+from burnish.outputs import replacing
+from burnish.report.page import Block, Chart, Page, shown
+
+MARKUP_KEYS = ("hovertemplate", "texttemplate")
+
+
+def write_page(page: Page, path: str | os.PathLike[str]) -> None:
+    """Write the report, with Plotly inside it if it has a chart."""
+    charted = any(isinstance(b, Chart) for section in page.sections for b in section.blocks)
+    plotly = (files("plotly") / "package_data/plotly.min.js").read_text("utf-8") if charted else ""
+    text = _templates().get_template("page.html").render(page=page, plotly=plotly)
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def fragment(blocks: Sequence[Block]) -> str:
+    """Text, figures and tables as HTML for a notebook's cell."""
+    still = [block for block in blocks if not isinstance(block, Chart)]
+    return _templates().get_template("fragment.html").render(blocks=still)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("burnish.report", "assets"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"shown": shown, "inert": _inert, "kind": lambda b: type(b).__name__}
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return templates
+
+
+def _inert(value: object) -> object:
+    """Plain JSON whose strings Plotly draws as they are. It would otherwise obey tags in them."""
+    if isinstance(value, np.ndarray | np.generic):
+        return _inert(value.tolist())
+    if isinstance(value, Mapping):
+        return {key: item if key in MARKUP_KEYS else _inert(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_inert(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, int):
+        return value
+    return html.escape(str(value), quote=False)

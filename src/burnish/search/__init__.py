@@ -1,0 +1,1 @@
+"""Choosing, tuning and combining models within a budget."""

@@ -1,0 +1,36 @@
+"""Work spread over Python threads, for code that releases the GIL."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def cores(n_jobs: int | None = None) -> int:
+    """The threads that `n_jobs` asks for: None and -1 mean every core, -2 all but one."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    return max(1, (usable or 1) + 1 + (n_jobs or -1))
+
+
+def thread_map(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> list[Result]:
+    """`work` on every item, in order. One thread or one item runs in the caller's thread."""
+    items = list(items)
+    threads = min(cores(threads), len(items))
+    if threads <= 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
+
+
+def spans(length: int, parts: int) -> list[slice]:
+    """Cut `range(length)` into at most `parts` near-equal slices, and at least one."""
+    parts = max(1, min(parts, length))
+    return [slice(*ends) for ends in pairwise(length * part // parts for part in range(parts + 1))]

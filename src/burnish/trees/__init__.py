@@ -1,0 +1,1 @@
+"""One binner, one grower and one predictor, and the ensembles built on them."""
