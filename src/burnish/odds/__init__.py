@@ -1,1 +1,23 @@
-"""Bookmaker's arithmetic."""
+"""Bookmaker's arithmetic: from probabilities to prices and back, for one market or many."""
+
+from burnish.odds.formats import FORMATS, from_decimal, parse_share, to_decimal
+from burnish.odds.markets import Answers, hold, implied, overround, price, try_implied, try_price
+from burnish.odds.methods import METHODS
+from burnish.odds.stakes import Book, book
+
+__all__ = [
+    "FORMATS",
+    "METHODS",
+    "Answers",
+    "Book",
+    "book",
+    "from_decimal",
+    "hold",
+    "implied",
+    "overround",
+    "parse_share",
+    "price",
+    "to_decimal",
+    "try_implied",
+    "try_price",
+]
