@@ -1,0 +1,177 @@
+"""Weak trees fitted to reweighted errors, joined in a weighted vote.
+
+SAMME (Zhu, Zou, Rosset and Hastie 2009) for classes, and AdaBoost.R2 (Drucker 1997) for numbers.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from burnish.errors import BurnishError
+from burnish.kernels import kernel
+from burnish.threads import spans, thread_map
+from burnish.trees.bootstrap import Bootstrap
+from burnish.trees.forest import Forest
+from burnish.trees.machine import add_in_any_order
+from burnish.trees.matrix import BLOCK_CELLS, Matrix
+from burnish.trees.tree import Rules, Training, Tree, row_weights
+
+Floats = NDArray[np.float64]
+LIGHTEST = np.finfo(np.float64).eps  # a row that underflowed to no weight could never regain any
+# Each takes a row's error as a share of the largest.
+LOSSES: dict[str, Callable[[Floats], Floats]] = {
+    "linear": lambda errors: errors,
+    "square": np.square,
+    "exponential": lambda errors: -np.expm1(-errors),
+}
+
+
+@dataclass(frozen=True)
+class Boosted:
+    """The trees in the order that they were fitted, with the say and the error of each."""
+
+    members: Forest  # a classifier's leaves are one-hot votes
+    weights: Floats
+    errors: Floats
+    importances: Floats
+
+    @cached_property
+    def forest(self) -> Forest:
+        """The weighted mean of the trees: for a classifier, each class's share of the vote."""
+        says = np.repeat(self.weights / self.weights.sum(), self.members.trees[:, 1])
+        leaves = (self.members.leaves * says[:, None]).astype(np.float32)
+        return replace(self.members, leaves=leaves, divisor=1.0)
+
+    def median(self, X: Matrix, threads: int | None = None, trees: int | None = None) -> Floats:
+        """A regressor's answers: the weighted median of its trees, or of the first so many."""
+        count, layout = len(self.weights[:trees]), self.members.trees[:trees].copy()
+        layout[:, 2] = range(count)
+        apart = replace(self.members, trees=layout, base=np.zeros(count), divisor=1.0)
+        blocks = spans(X.shape[0], 1 + 2 * X.shape[0] * count // BLOCK_CELLS)
+        medians = thread_map(
+            lambda span: _medians(apart.predict(X[span], 1), self.weights[:count]), blocks, threads
+        )
+        return np.concatenate(medians) + float(self.members.base[0])
+
+
+class _Round(NamedTuple):
+    tree: Tree
+    weight: float
+    error: float
+
+
+def fit_adaboost(
+    X: Matrix,
+    y: ArrayLike,
+    weights: ArrayLike | None = None,
+    *,
+    classes: int = 0,
+    trees: int = 50,
+    rules: Rules | None = None,
+    rate: float = 1.0,
+    loss: str = "linear",
+    seed: int = 0,
+    threads: int | None = None,
+    deadline: float = math.inf,
+) -> Boosted:
+    """Boost until there are enough trees, one is perfect or useless, or `deadline` has passed.
+
+    `y` holds numbers, or classes numbered from 0 if `classes` says how many there are. Without
+    `rules`, the trees have a depth of 1 for classes and 3 for numbers.
+    """
+    training, random = Training.of(X, y, classes, threads), np.random.default_rng(seed)
+    start = row_weights(weights, X.shape[0])
+    if classes:
+        boosting = _samme(training, start, rules or Rules(depth=1), rate, random)
+    else:
+        boosting = _r2(training, X, start, rules or Rules(depth=3), rate, loss, random, threads)
+    rounds = []
+    for fitted in islice(boosting, trees):
+        rounds.append(fitted)
+        if time.monotonic() > deadline:
+            break
+    if not rounds:
+        raise BurnishError("The first tree is worse than random, so there is nothing to boost.")
+    grown, says, errors = zip(*rounds, strict=True)
+    importances = np.average([tree.importances for tree in grown], axis=0, weights=says)
+    return Boosted(training.forest(grown), np.array(says), np.array(errors), importances)
+
+
+def _samme(
+    training: Training, weights: Floats, rules: Rules, rate: float, random: np.random.Generator
+) -> Iterator[_Round]:
+    classes, floor = training.classes, np.where(weights > 0, LIGHTEST, 0.0)
+    reached = np.zeros(len(weights), np.int32)
+    while True:
+        weights = np.maximum(weights / weights.sum(), floor)
+        reached[:] = 0
+        tree = training.grow(weights, rules, int(random.integers(2**63)), reached=reached)
+        winners = tree.leaves.argmax(axis=1)
+        votes = (winners[:, None] == np.arange(classes)).astype(np.float32)
+        wrong = winners.astype(np.float64).take(reached) != training.targets
+        mistaken = weights * wrong
+        error = float(mistaken.sum())
+        if error <= 0:
+            yield _Round(tree._replace(leaves=votes), 1.0, 0.0)
+        if not 0 < error < 1 - 1 / classes:
+            return
+        say = rate * math.log((1 - error) / error * (classes - 1))
+        yield _Round(tree._replace(leaves=votes), say, error)
+        # Shrinking the rows that were right, and not raising the others, cannot overflow.
+        weights = mistaken + (weights - mistaken) * math.exp(-say)
+
+
+def _r2(
+    training: Training,
+    X: Matrix,
+    weights: Floats,
+    rules: Rules,
+    rate: float,
+    loss: str,
+    random: np.random.Generator,
+    threads: int | None,
+) -> Iterator[_Round]:
+    counted, first = weights > 0, True
+    while True:
+        weights = np.maximum(weights / (weights.sum() or 1), LIGHTEST) * counted
+        counts = Bootstrap(weights).counts(len(weights), random)
+        tree = training.grow(counts, rules, int(random.integers(2**63)))
+        answers = training.forest([tree]).predict(X, threads)[:, 0] - training.base
+        # A leaf is float32, so a target that rounds to it has been met exactly.
+        misses = np.abs(answers.astype(np.float32) - training.targets.astype(np.float32)) * counted
+        losses = LOSSES[loss](misses.astype(np.float64) / (misses.max() or 1))
+        error = float((weights * losses).sum())
+        if not 0 < error < 0.5:
+            if first or error <= 0:
+                yield _Round(tree, 1.0, error)
+            return
+        say = rate * math.log((1 - error) / error)
+        yield _Round(tree, say, error)
+        weights, first = weights * np.exp(say * (losses - 1)), False
+
+
+@kernel
+def _medians(answers: Floats, weights: Floats) -> Floats:
+    """Each row's least answer that has half the weight at or below it."""
+    medians, half = np.empty(len(answers)), 0.0
+    for weight in weights:
+        half += weight / 2
+    for row in range(len(answers)):
+        low, high = -np.inf, np.inf
+        for tree in range(len(weights)):
+            answer = answers[row, tree]
+            if low < answer < high:
+                below = 0.0
+                for other in range(len(weights)):
+                    share = weights[other] * (answers[row, other] <= answer)
+                    below = add_in_any_order(below, share)
+                low, high = (low, answer) if below >= half else (answer, high)
+        medians[row] = high
+    return medians

@@ -1,0 +1,47 @@
+"""Random samples of rows, as the number of times that each row is drawn."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from burnish.kernels import kernel
+
+
+class Bootstrap:
+    """Draws rows with replacement, each with a chance in proportion to its weight."""
+
+    def __init__(self, weights: NDArray[np.float64]) -> None:
+        self._rows = len(weights)
+        even = weights.min() == weights.max()
+        self._ends = np.empty(0) if even else np.cumsum(weights)
+        self._ends /= self._ends[-1:].copy()
+        self._guide = _guide(self._ends)
+
+    def counts(self, draws: int, random: np.random.Generator) -> NDArray[np.float64]:
+        """How often each row comes up in so many draws."""
+        return _count(random.random(draws), self._ends, self._guide, self._rows)
+
+
+@kernel
+def _guide(ends: NDArray[np.float64]) -> NDArray[np.int64]:
+    """For each equal step from 0 to 1, a row at or before the one whose share holds it."""
+    guide = np.zeros(len(ends) + 2, np.int64)
+    for row in range(len(ends)):
+        guide[int(ends[row] * len(ends)) + 1] = row + 1
+    for step in range(1, len(guide)):
+        guide[step] = max(guide[step], guide[step - 1])
+    return guide
+
+
+@kernel
+def _count(
+    chances: NDArray[np.float64], ends: NDArray[np.float64], guide: NDArray[np.int64], rows: int
+) -> NDArray[np.float64]:
+    counts = np.zeros(rows)
+    for chance in chances:
+        row = min(int(chance * rows), rows - 1)
+        if len(ends):
+            row = guide[row]
+            while ends[row] <= chance:
+                row += 1
+        counts[row] += 1
+    return counts

@@ -1,0 +1,235 @@
+"""Any number of trees as flat arrays, and the one predictor that walks them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from burnish.errors import BurnishError
+from burnish.kernels import inlined, kernel
+from burnish.threads import cores, spans, thread_map
+from burnish.trees.machine import Pointer, ahead, pointer
+from burnish.trees.matrix import BLOCK_CELLS, Matrix, single
+
+# A split is four 32-bit words. Its test is twice its column, plus one if gaps go right. A child is
+# a later split of the same tree, or the complement (~) of a row among that tree's leaves.
+TEST, THRESHOLD, LEFT, RIGHT = range(4)
+WALKERS = 512  # rows that go down a tree together, so that their waits for memory overlap
+WALKS_A_THREAD = 50_000  # fewer walks than this finish sooner than a thread starts
+SAVED = {  # each array's type and number of dimensions
+    "trees": (np.int32, 2),
+    "tests": (np.int32, 1),
+    "thresholds": (np.float32, 1),
+    "children": (np.int32, 2),
+    "leaves": (np.float32, 2),
+    "base": (np.float64, 1),
+    "divisor": (np.float64, 1),
+}
+
+
+class Nodes(NamedTuple):
+    """One tree, a node an item. The root is first, and a child comes after its parent."""
+
+    feature: ArrayLike
+    threshold: ArrayLike  # a value that is no greater goes left
+    left: ArrayLike  # negative at a leaf
+    right: ArrayLike
+    missing_left: ArrayLike
+    values: ArrayLike  # (nodes,) or (nodes, width); read only at leaves
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """Trees whose answer is `base + sum of the leaves reached / divisor`.
+
+    `trees` has a row a tree: its count of splits, its count of leaves, and the first of the outputs
+    that its leaves add to. `splits` and `leaves` hold one tree after another.
+    """
+
+    trees: NDArray[np.int32]
+    splits: NDArray[np.int32]
+    leaves: NDArray[np.float32]
+    base: NDArray[np.float64]
+    divisor: float
+    columns: int
+
+    def __len__(self) -> int:
+        return len(self.trees)
+
+    def predict(self, X: Matrix, threads: int | None = None) -> NDArray[np.float64]:
+        """The answers, as (rows, outputs)."""
+        if X.ndim != 2 or X.shape[1] != self.columns:
+            raise BurnishError(f"The trees need {self.columns} columns, not a shape of {X.shape}.")
+        rows = X.shape[0]
+        sums = np.zeros((rows, len(self.base)))
+        table = X if isinstance(X, np.ndarray) else X.tocsr()
+
+        def add(span: slice) -> None:
+            block, walkers = single(table[span]), np.empty((3, WALKERS), np.int64)
+            _add_leaves(block, self.trees, self.splits, self.leaves, walkers, sums[span])
+
+        threads = min(cores(threads), 1 + rows * len(self) // WALKS_A_THREAD)
+        blocks = threads * (1 + rows * self.columns // (threads * BLOCK_CELLS))
+        thread_map(add, spans(rows, blocks), threads)
+        sums /= self.divisor
+        if self.base.any():
+            sums += self.base
+        return sums
+
+    def tree(self, number: int) -> Self:
+        """One tree, whose answer is `base` plus its leaf."""
+        (split, leaf), (split_end, leaf_end) = self._starts[number : number + 2]
+        return replace(
+            self,
+            trees=self.trees[number : number + 1],
+            splits=self.splits[split:split_end],
+            leaves=self.leaves[leaf:leaf_end],
+            divisor=1.0,
+        )
+
+    def used_columns(self) -> NDArray[np.intp]:
+        """The columns that any tree splits on."""
+        return np.flatnonzero(np.bincount(self.splits[:, TEST] >> 1))
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The forest as it is saved. Like words lie together, because they compress better so."""
+        return {
+            "trees": self.trees,
+            "tests": self.splits[:, TEST].copy(),
+            "thresholds": self.splits[:, THRESHOLD].copy().view(np.float32),
+            "children": self.splits[:, LEFT:].copy(),
+            "leaves": self.leaves,
+            "base": self.base,
+            "divisor": np.array([self.divisor], np.float64),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], columns: int) -> Self:
+        """The forest that `arrays` saved, once it is certain that every walk ends at a leaf."""
+        for name, (dtype, dimensions) in SAVED.items():
+            found = arrays.get(name)
+            fits = found is not None and found.dtype == dtype and found.ndim == dimensions
+            _require(fits, f'"{name}" is missing or of the wrong type')
+        trees, tests, thresholds, children, leaves, base, divisor = (
+            np.require(arrays[name], requirements="CAW") for name in SAVED
+        )
+        shaped = children.shape == (len(tests), 2) and len(thresholds) == len(tests)
+        _require(shaped and trees.shape[1] == 3 and len(divisor) == 1, "their shapes disagree")
+        finite = all(np.isfinite(numbers).all() for numbers in (leaves, base, divisor))
+        _require(finite and divisor[0] > 0, "a value is out of range")
+        _require(((tests >= 0) & (tests >> 1 < columns)).all(), "a split names no column")
+        _check_links(trees, children, leaves.shape, len(base))
+        splits = np.column_stack([tests, thresholds.view(np.int32), children])
+        return cls(trees, splits, leaves, base, float(divisor[0]), columns)
+
+    @classmethod
+    def from_nodes(
+        cls, trees: Sequence[Nodes], columns: int, base: ArrayLike, outputs: ArrayLike = 0
+    ) -> Self:
+        """The sum of trees grown elsewhere. `outputs` is the first output that each adds to."""
+        feature, threshold, left, right, missing_left, values = map(
+            np.concatenate, zip(*trees, strict=True)
+        )
+        sizes = np.array([np.size(tree.left) for tree in trees])
+        firsts, inner = np.cumsum(sizes) - sizes, left >= 0
+        root = np.repeat(firsts, sizes)
+        splits_before = np.cumsum(inner) - inner
+        splits_before -= splits_before[root]
+        link = np.where(inner, splits_before, ~(np.arange(len(left)) - root - splits_before))
+        children = link[np.column_stack([left, right])[inner] + root[inner, None]]
+        splits = np.add.reduceat(inner, firsts, dtype=np.int64)
+        counts = np.column_stack([splits, sizes - splits, np.broadcast_to(outputs, len(trees))])
+        arrays = {
+            "trees": counts,
+            "tests": 2 * feature[inner] + (missing_left[inner] == 0),
+            "thresholds": _rounded_down(threshold[inner]),
+            "children": children,
+            "leaves": values.reshape(len(left), -1)[~inner],
+            "base": np.atleast_1d(base),
+            "divisor": np.ones(1),
+        }
+        return cls.from_arrays({k: v.astype(SAVED[k][0]) for k, v in arrays.items()}, columns)
+
+    @cached_property
+    def _starts(self) -> NDArray[np.int64]:
+        return np.vstack([[0, 0], np.cumsum(self.trees[:, :2], axis=0)])
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise BurnishError(f"The saved trees are damaged: {fault}.")
+
+
+def _check_links(
+    trees: NDArray[np.int32], children: NDArray[np.int32], leaves: tuple[int, ...], outputs: int
+) -> None:
+    split_counts, leaf_counts, firsts = trees.T.astype(np.int64)
+    counted = split_counts.sum() == len(children) and leaf_counts.sum() == leaves[0]
+    _require(counted and (trees >= [0, 1, 0]).all(), "their sizes disagree")
+    _require(leaves[1] > 0 and (firsts + leaves[1] <= outputs).all(), "a tree names no output")
+    tree = np.repeat(np.arange(len(trees)), split_counts)
+    own = np.arange(len(children)) - (np.cumsum(split_counts) - split_counts)[tree]
+    for child in children.T:
+        onward = (child > own) & (child < split_counts[tree])
+        ending = (child < 0) & (~child < leaf_counts[tree])
+        _require((onward | ending).all(), "a split leads nowhere")
+
+
+def _rounded_down(thresholds: NDArray[Any]) -> NDArray[np.float32]:
+    """The float32 thresholds that send every float32 value the same way."""
+    with np.errstate(over="ignore"):
+        near = thresholds.astype(np.float32)
+        return np.where(near > thresholds, np.nextafter(near, np.float32(-np.inf)), near)
+
+
+@inlined
+def _walk(cells: Pointer, columns: int, rows: int, splits: Pointer, walkers: Pointer) -> None:
+    """Take all the rows down a tree a level at a time, with no branch that the data decides."""
+    reached, row_of, split_of = walkers, ahead(walkers, WALKERS), ahead(walkers, 2 * WALKERS)
+    for row in range(rows):
+        row_of[row], split_of[row] = row, 0
+    while rows:
+        going = 0
+        for walker in range(rows):
+            row, split = row_of[walker], ahead(splits, 4 * split_of[walker])
+            value = cells[row * columns + (split[TEST] >> 1)]
+            right = value > np.int32(split[THRESHOLD]).view(np.float32)
+            child = split[LEFT + (right | ((value != value) & split[TEST]))]
+            reached[row], row_of[going], split_of[going] = child, row, child
+            going += child >= 0
+        rows = going
+
+
+@kernel
+def _add_leaves(
+    X: NDArray[np.float32],
+    trees: NDArray[np.int32],
+    splits: NDArray[np.int32],
+    leaves: NDArray[np.float32],
+    walkers: NDArray[np.int64],
+    sums: NDArray[np.float64],
+) -> None:
+    columns, width, outputs = X.shape[1], leaves.shape[1], sums.shape[1]
+    reached = pointer(walkers)
+    for first in range(0, len(X), WALKERS):
+        rows = min(WALKERS, len(X) - first)
+        cells, split, leaf = ahead(pointer(X), first * columns), pointer(splits), pointer(leaves)
+        for tree in range(len(trees)):
+            if trees[tree, 0]:
+                _walk(cells, columns, rows, split, reached)
+            else:
+                for row in range(rows):
+                    reached[row] = ~0
+            totals = ahead(pointer(sums), first * outputs + trees[tree, 2])
+            if width <= 4:
+                for output in range(width):
+                    for row in range(rows):
+                        totals[row * outputs + output] += leaf[~reached[row] * width + output]
+            else:
+                for row in range(rows):
+                    for output in range(width):
+                        totals[row * outputs + output] += leaf[~reached[row] * width + output]
+            split, leaf = ahead(split, 4 * trees[tree, 0]), ahead(leaf, width * trees[tree, 1])
