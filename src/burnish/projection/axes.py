@@ -1,0 +1,88 @@
+"""The exact ways to find a table's axes: from its scatter, from its Gram matrix, or by SVD.
+
+Each gives sums of squares from the largest down, and the axes as rows.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from burnish.projection.moments import Floats, Matrix, dense, require_finite
+from burnish.threads import spans
+
+# Given every sum of squares, how many axes are wanted.
+Wanted = Callable[[Floats], int]
+SLAB_CELLS = 1 << 20  # the table is centred a slab at a time, so that it is never copied whole
+PARTIAL_FROM = 400  # below this size, finding every eigenvector is as quick as finding a few
+
+
+def eigenpairs(symmetric: Floats, most: int | None = None) -> tuple[Floats, Floats]:
+    """Eigenvalues and vectors as rows: all of them, or at least the `most` largest."""
+    size = len(symmetric)
+    if most and size >= max(PARTIAL_FROM, 8 * most):
+        from scipy.linalg import eigh
+
+        values, vectors = eigh(symmetric, subset_by_index=(size - most, size - 1))
+    else:
+        values, vectors = np.linalg.eigh(symmetric)
+    return np.maximum(values[::-1], 0), vectors.T[::-1]
+
+
+def by_gram(
+    X: Matrix, mean: Floats, wanted: Wanted, most: int | None = None
+) -> tuple[Floats, Floats]:
+    """For more columns than rows. An axis with no variance at all comes back as zeros."""
+    rows, columns = X.shape
+    slabs = spans(columns, 1 + rows * columns // max(SLAB_CELLS, rows * rows))
+    table = X if isinstance(X, np.ndarray) else X.tocsc()
+    gram = np.zeros((rows, rows))
+    with np.errstate(all="ignore"):
+        for slab in slabs:
+            block = dense(table[:, slab]) - mean[slab]
+            gram += block @ block.T
+    require_finite(gram.trace())
+    squares, left = eigenpairs(gram, most)
+    squares[rows - 1 :] = 0  # centring takes one dimension away
+    count = wanted(squares)
+    weights = left[:count] / np.sqrt(np.where(squares > 0, squares, np.inf))[:count, None]
+    axes = np.empty((count, columns))
+    for slab in slabs:
+        np.matmul(weights, dense(table[:, slab]) - mean[slab], out=axes[:, slab])
+    return squares, axes
+
+
+def by_svd(X: Matrix, mean: Floats) -> tuple[Floats, Floats]:
+    """Without squaring. A tall table is first folded, a slab at a time, into a triangle."""
+    rows, columns = X.shape
+    if rows <= columns:
+        right, singular, _ = np.linalg.svd((dense(X) - mean).T, full_matrices=False)
+        return singular**2, right.T
+    triangle = np.empty((0, columns))
+    for slab in spans(rows, 1 + rows // max(8 * columns, SLAB_CELLS // 16 // columns)):
+        triangle = np.linalg.qr(np.vstack([triangle, dense(X[slab]) - mean]), mode="r")
+    _, singular, axes = np.linalg.svd(triangle)
+    return singular**2, axes
+
+
+def fix_signs(axes: Floats) -> None:
+    """Make each row's largest entry positive, or the first of those that tie for largest."""
+    highest, lowest = axes.max(axis=1), -axes.min(axis=1)
+    flipped, near = lowest > highest, 1 - np.finfo(axes.dtype).eps ** 0.5
+    for row in np.nonzero(np.minimum(highest, lowest) > near * np.maximum(highest, lowest))[0]:
+        sizes = np.abs(axes[row])
+        flipped[row] = axes[row, np.argmax(sizes > near * sizes.max())] < 0
+    np.negative(axes, out=axes, where=flipped[:, None])
+
+
+def project(X: Matrix, mean: Floats, axes: Floats) -> Floats:
+    """The centred rows' places along the axes.
+
+    Nothing is squared, so centring after the product loses no digit that the input had.
+    """
+    precision = np.float32 if X.dtype == np.float32 else np.float64
+    axes = axes.astype(precision, copy=False)
+    with np.errstate(all="ignore"):
+        scores = np.asarray(X @ axes.T)
+        scores -= axes @ mean
+    require_finite(scores[:, :1])
+    return scores
