@@ -1,0 +1,72 @@
+"""Text cells: their stray spaces, the markers for "no value", and working on distinct values."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+# White space, with the no-break, ideographic and zero-width spaces that pasted text carries.
+SPACES = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
+
+# In lower case. They mean "missing" only among numbers, dates or truth values.
+_MARKER_WORDS = r"""
+    na n/a n.a. n.a n/d n.d. nan nat <na> null (null) \N none missing unknown (blank)
+    - -- --- – — —— － ― ? ?? ？ . .. ... … / ／ \
+    #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #ERROR!
+    暂无 暫無 无 無 空 未知 缺失 缺 不详 不詳 未填 未填写 未提供 不适用 不適用
+    暂无数据 无数据 暂缺 空值 なし 不明 該当なし 없음 미상
+    k.a. n.v. #NV #WERT! s/o s/d н/д нет #Н/Д #ДЕЛ/0!
+"""
+_MARKER_PHRASES = ("not available", "not applicable", "no data", "k. a.", "нет данных")
+MARKERS = frozenset((*_MARKER_WORDS.lower().split(), *_MARKER_PHRASES))
+_MARKER_LIST = pl.Series(sorted(MARKERS)).implode()
+
+EXACT_DIGITS = 15  # a float, and so a spreadsheet, holds no more
+FEW = 64  # up to here, finding the distinct values costs more than it saves
+PROBE = 10_000  # enough cells to tell whether a long column repeats itself
+
+
+def stripped(text: pl.Series) -> pl.Series:
+    """The cells without spaces at their ends. Null where nothing is left."""
+    return text.str.strip_chars(SPACES).replace("", None)
+
+
+def is_marker(text: pl.Series) -> pl.Series:
+    """Which of these stripped cells are ways to write "no value"."""
+    return text.str.to_lowercase().is_in(_MARKER_LIST).fill_null(False)
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Cells of any plain type as a person would type them: 12.0 is "12"."""
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if cells.dtype == pl.Datetime:
+        zone = "%:z" if getattr(cells.dtype, "time_zone", None) else ""
+        return cells.dt.to_string(f"%Y-%m-%d %H:%M:%S%.f{zone}")
+    if cells.dtype == pl.Time:
+        return cells.dt.to_string("%H:%M:%S%.f")
+    if cells.dtype == pl.Boolean:
+        return cells.cast(pl.String).str.to_titlecase()
+    return cells.cast(pl.String)
+
+
+def condensed(text: pl.Series) -> pl.Series:
+    """Each value at least once: the distinct values of a column that repeats, or else all of it."""
+    probe = text.head(PROBE)
+    repeats = len(text) > FEW and probe.n_unique() * 2 < len(probe)
+    return text.unique(maintain_order=True) if repeats else text
+
+
+def map_distinct(
+    text: pl.Series, meaning: Callable[[str], object], dtype: pl.DataType
+) -> pl.Series:
+    """`meaning` of every cell, asked once for each distinct value. Nulls stay null."""
+    keys = text if len(text) <= FEW else text.unique()
+    meant = pl.Series(
+        [None if key is None else meaning(key) for key in keys.to_list()], dtype=dtype
+    )
+    return meant if keys is text else spread(text, keys, meant)
+
+
+def spread(text: pl.Series, keys: pl.Series, values: pl.Series) -> pl.Series:
+    """For each cell, the value beside it among the distinct `keys`."""
+    return text.replace_strict(keys, values, return_dtype=values.dtype)

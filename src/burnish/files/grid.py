@@ -1,0 +1,96 @@
+"""All the cells of a sheet or a text file, before the table is found among them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import polars as pl
+
+from burnish.cells.text import SPACES
+from burnish.errors import BurnishError
+from burnish.ledger import column_letters
+
+# The rectangle around a sheet's cells is held in memory, blanks and all. It may have the larger
+# of this many cells, and this many for each one that is filled.
+AREA_FLOOR, AREA_RATIO = 2_000_000, 50
+
+
+class Merge(NamedTuple):
+    """A range of merged cells, both ends included."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A rectangle of cells. Rows and columns count from 0 at its corner."""
+
+    text: Sequence[pl.Series]  # a column each
+    source: str
+    corner: tuple[int, int] = (0, 0)  # its row and column in the file
+    typed: Mapping[int, pl.Series] = field(default_factory=dict)  # cells that the source typed
+    merges: Sequence[Merge] = ()
+    separator: str | None = None  # None for a sheet
+    field_counts: Sequence[int] = ()  # of a text file's first lines
+    notes: tuple[str, ...] = ()
+
+    @property
+    def height(self) -> int:
+        """The number of rows."""
+        return len(self.text[0]) if self.text else 0
+
+    def rows(self, numbers: Sequence[int]) -> list[list[str]]:
+        """The stripped text of a few rows, with "" for a blank."""
+        if not numbers:
+            return []
+        low, high = min(numbers), max(numbers) + 1
+        if high - low <= 4 * len(numbers):  # a slice is much the cheaper, on a wide table
+            spans = (column.slice(low, high - low).to_list() for column in self.text)
+            columns = [[span[number - low] for number in numbers] for span in spans]
+        else:
+            index = pl.Series(numbers)
+            columns = [column.gather(index).to_list() for column in self.text]
+        return [[c.strip(SPACES) if c else "" for c in row] for row in zip(*columns, strict=True)]
+
+    def filled_rows(self) -> pl.Series:
+        """The rows that have something in them."""
+        rows = pl.int_range(self.height, dtype=pl.UInt32, eager=True)
+        if len(self.text) == 1 and self.separator:  # a quoted "" is a gap in a lone column
+            return rows.filter(~is_blank(self.text[0]) | (self.text[0] == "").fill_null(False))
+        blank = rows
+        for column in self.text:
+            blank = blank.filter(is_blank(column if blank is rows else column.gather(blank)))
+            if len(blank) == 0:
+                return rows
+        return rows.filter(~rows.is_in(blank.implode()))
+
+    def row_number(self, row: int) -> int:
+        """A row's number as a spreadsheet shows it."""
+        return self.corner[0] + row + 1
+
+
+def is_blank(text: pl.Series) -> pl.Series:
+    """Which cells are null or hold only spaces."""
+    # Spaces sort below "!" or above "~". Most columns have no cell that starts there.
+    if not ((text < "!") | (text > "~")).any():
+        return text.is_null()
+    return text.str.contains(f"^[{SPACES}]*$").fill_null(True)
+
+
+def check_area(source: str, rows: range, columns: range, filled: int) -> None:
+    """Refuse cells so far apart that the blanks between them would fill the memory."""
+    if not fits_area(len(rows) * len(columns), filled):
+        corner = f"{column_letters(columns[-1])}{rows[-1] + 1}"
+        raise BurnishError(
+            f"{source}: its cells reach as far as {corner}, but almost all between are blank. "
+            f"Delete the stray cells in column {column_letters(columns[-1])} or row "
+            f"{rows[-1] + 1:,}, or copy the table to a new file."
+        )
+
+
+def fits_area(area: int, filled: int) -> bool:
+    """Whether a rectangle of this many cells is in proportion to what it holds."""
+    return area <= max(AREA_FLOOR, AREA_RATIO * filled)

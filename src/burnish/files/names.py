@@ -1,0 +1,30 @@
+"""Column names that are tidy, never blank and never the same twice."""
+
+from collections.abc import Sequence
+
+from burnish.cells.text import SPACES
+
+
+def unnamed(position: int) -> str:
+    """The name of a column that has none, from its place counted from 0."""
+    return f"column_{position + 1}"
+
+
+def tidy_name(name: str) -> str:
+    """Without spaces at the ends, and on one line."""
+    return " ".join(line.strip(SPACES) for line in name.strip(SPACES).splitlines())
+
+
+def final_names(names: Sequence[str]) -> list[str]:
+    """Score, Score and a blank become Score, Score_2 and column_3."""
+    reserved = set(names)
+    uses: dict[str, int] = {}
+    final = []
+    for position, given in enumerate(names):
+        name = stem = given or unnamed(position)
+        while name in uses or (name != given and name in reserved):
+            uses[stem] = uses.get(stem, 1) + 1
+            name = f"{stem}_{uses[stem]}"
+        uses.setdefault(name, 1)
+        final.append(name)
+    return final

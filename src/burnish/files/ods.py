@@ -1,0 +1,61 @@
+"""A look inside an OpenDocument spreadsheet: each sheet's extent, merges and formulas."""
+
+from dataclasses import dataclass, field
+from xml.parsers import expat
+from zipfile import ZipFile
+
+from burnish.files.grid import Merge, check_area
+from burnish.files.survey import Survey
+from burnish.ledger import column_letters
+
+
+@dataclass
+class _Sheet:
+    """A walk over one sheet. The format writes a run of equal rows or cells once, with a count."""
+
+    row: int = 0
+    column: int = 0
+    repeats: int = 0  # of the current row
+    height: int = 0
+    width: int = 0
+    filled: int = 0
+    merges: list[Merge] = field(default_factory=list)
+    uncalculated: list[str] = field(default_factory=list)
+
+    def start_row(self, attributes: dict[str, str]) -> None:
+        self.row, self.column = self.row + self.repeats, 0
+        self.repeats = int(attributes.get("table:number-rows-repeated", 1))
+
+    def add_cell(self, attributes: dict[str, str]) -> None:
+        column = self.column
+        self.column += int(attributes.get("table:number-columns-repeated", 1))
+        if "office:value-type" in attributes:
+            self.height, self.width = self.row + self.repeats, max(self.width, self.column)
+            self.filled += 1
+        elif "table:formula" in attributes:
+            self.uncalculated.append(f"{column_letters(column)}{self.row + 1}")
+        down = int(attributes.get("table:number-rows-spanned", 1))
+        across = int(attributes.get("table:number-columns-spanned", 1))
+        if down * across > 1:
+            self.merges.append(Merge(self.row, column, self.row + down - 1, column + across - 1))
+
+
+def survey_sheets(archive: ZipFile, source: str) -> dict[str, Survey]:
+    """Survey every sheet, as all are loaded at once, and refuse any that is too spread out."""
+    sheets: list[tuple[str, _Sheet]] = []
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        if tag in ("table:table-cell", "table:covered-table-cell"):
+            sheets[-1][1].add_cell(attributes)
+        elif tag == "table:table-row":
+            sheets[-1][1].start_row(attributes)
+        elif tag == "table:table":
+            sheets.append((attributes.get("table:name", ""), _Sheet()))
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    parser.Parse(archive.read("content.xml"), True)
+    for name, sheet in sheets:
+        place = f'{source}, sheet "{name}"'
+        check_area(place, range(sheet.height), range(sheet.width), sheet.filled)
+    return {name: Survey(sheet.merges, {}, sheet.uncalculated) for name, sheet in sheets}

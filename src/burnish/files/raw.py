@@ -1,0 +1,56 @@
+"""A table's cells as its source holds them, with their addresses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from burnish.cells.numbers import MARKS, affix_of, marks_shown, take_apart
+from burnish.cells.text import stripped
+from burnish.ledger import column_letters
+
+# How much of a table is looked at to learn its habit of writing decimals.
+HABIT_ROWS, HABIT_COLUMNS = 200, 100
+
+
+@dataclass(frozen=True)
+class RawTable:
+    """The body of a table under its final names. A column is text unless the source typed it."""
+
+    cells: pl.DataFrame
+    source: str  # how messages name it
+    notes: tuple[str, ...] = ()
+    is_workbook: bool = False
+    separator: str | None = None  # of a text file
+    # Where each row (from 1) and column (from 0) stands in the source. None: as in a plain CSV.
+    row_numbers: pl.Series | None = None
+    column_positions: Sequence[int] | None = None
+    settled: frozenset[str] = frozenset()  # columns that burnish typed before it wrote the file
+    warnings: tuple[str, ...] = ()  # those of the notes that tell of data that could not be had
+
+    def addresses(self, column: str, rows: Sequence[int] | pl.Series) -> pl.Series:
+        """Where these rows of a column are in the user's file, such as C17."""
+        index = self.cells.get_column_index(column)
+        position = index if self.column_positions is None else self.column_positions[index]
+        rows = pl.Series(rows).cast(pl.Int64)
+        numbers = rows + 2 if self.row_numbers is None else self.row_numbers.gather(rows)
+        return (column_letters(position) + numbers.cast(pl.String)).alias("cell")
+
+    def quote(self, column: str, cell: str) -> str:
+        """A stripped cell's text and the address where it first stands, for a message."""
+        row = stripped(self.cells[column]).index_of(cell)
+        return f'"{cell}"' if row is None else f'"{cell}" in {self.addresses(column, [row])[0]}'
+
+    @cached_property
+    def decimal_habit(self) -> str | None:
+        """The decimal mark of the table's columns of numbers, if some show one and all agree."""
+        shown = set()
+        for column in self.cells.head(HABIT_ROWS).get_columns()[:HABIT_COLUMNS]:
+            if column.dtype != pl.String:
+                continue
+            text = stripped(column.filter(column.str.contains(r"\d")))
+            if all(map(affix_of, text)):
+                marks = marks_shown(take_apart(text))
+                shown |= {mark for mark in MARKS if marks[mark].any()}
+        return shown.pop() if len(shown) == 1 else None

@@ -1,0 +1,84 @@
+"""Write a table as CSV, xlsx, Parquet or JSON Lines, whole or not at all."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from burnish.cells.text import as_text
+from burnish.errors import BurnishError
+from burnish.files.frame import SIGNATURE, plain_columns
+from burnish.frames import FilePath
+from burnish.outputs import replacing
+
+SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+SUFFIXES = (*SEPARATORS, ".xlsx", ".parquet", ".jsonl")
+
+# A spreadsheet would run text that starts so. A lone sign or a negative number is harmless.
+_FORMULA = r"^'*[-=+@\t\r]"
+_HARMLESS = r"^(?:-+|\+|-[0-9.,]+%?)$"
+
+
+def check_format(path: FilePath) -> str:
+    """The path's suffix, or a refusal if burnish does not write that format."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise BurnishError(
+            f"Cannot write {path}: its suffix picks the format, and must be one of "
+            f"{', '.join(SUFFIXES)}."
+        )
+    return suffix
+
+
+def write_table(
+    table: pl.DataFrame,
+    path: FilePath,
+    units: Mapping[str, str] | None = None,
+    marks: pl.DataFrame | None = None,
+    sheets: Mapping[str, pl.DataFrame] | None = None,
+) -> None:
+    """Write `table` in the format that the suffix names.
+
+    Only a workbook shows the rest: `units` in the number formats, `marks` (a frame of row, column
+    and note) as highlighted cells with comments, and `sheets` after the table's own.
+    """
+    suffix = check_format(path)
+    with replacing(path) as draft, draft.open("wb") as file:
+        try:
+            if suffix == ".xlsx":
+                from burnish.files.write_xlsx import write_workbook
+
+                write_workbook(file, str(path), table, units or {}, marks, sheets or {})
+            elif suffix == ".parquet":
+                table.write_parquet(file, metadata={SIGNATURE: "typed"})
+            elif suffix == ".jsonl":
+                table.write_ndjson(file)
+            else:
+                _guarded(plain_columns(table)).write_csv(
+                    file,
+                    include_bom=True,  # without it Excel garbles Chinese
+                    separator=SEPARATORS[suffix],
+                    null_value='""' if table.width == 1 else "",  # a blank line is no row
+                    time_format="%H:%M:%S%.f",
+                )
+        except pl.exceptions.PolarsError as error:
+            raise BurnishError(f"Cannot write {path}: {error}.") from error
+
+
+def _guarded(table: pl.DataFrame) -> pl.DataFrame:
+    names = _guard(pl.Series(table.columns, dtype=pl.String))
+    columns = zip(table, names, strict=True)
+    return pl.DataFrame([_as_csv(column).alias(name) for column, name in columns])
+
+
+def _as_csv(column: pl.Series) -> pl.Series:
+    if isinstance(column.dtype, pl.Datetime):  # with a space, so that a spreadsheet reads a date
+        return as_text(column)
+    return _guard(column) if column.dtype == pl.String else column
+
+
+def _guard(text: pl.Series) -> pl.Series:
+    risky = text.str.contains(_FORMULA)
+    if not risky.any():
+        return text
+    return ("'" + text).zip_with((risky & ~text.str.contains(_HARMLESS)).fill_null(False), text)
