@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from burnish.errors import BurnishError
+from burnish.errors import BurnishError, counted
 from burnish.projection.axes import by_gram, eigenpairs, fix_signs, project
 from burnish.projection.moments import Floats, pooled_scatter, require_finite
 
@@ -71,7 +71,9 @@ def fit_lda(
     counts = np.bincount(y, minlength=classes)
     present = counts > 0
     if len(X) <= present.sum():
-        raise BurnishError("The number of samples must be more than the number of classes.")
+        raise BurnishError(
+            f"LDA needs more rows than classes, but was given {counted(len(X), 'sample')}."
+        )
     order = np.argsort(y.astype(np.min_scalar_type(len(counts))), kind="stable")
     tall = X.shape[1] <= len(X) and shrinkage != "auto"
     within = (_from_scatter if tall else _from_deviations)(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from burnish.errors import BurnishError
+from burnish.errors import BurnishError, counted
 from burnish.projection import krylov
 from burnish.projection.axes import by_gram, by_svd, eigenpairs, fix_signs, project
 from burnish.projection.moments import BLOCK_CELLS, Floats, Matrix, Moments, require_finite
@@ -31,7 +31,7 @@ class Components:
     total: float  # the variance of all the columns together
     rows: int
     method: str
-    moments: Moments | None = None  # kept where they were worked out, so that rows can be added
+    scatter: Floats | None = None  # kept where it was worked out, so that rows can be added
 
     @property
     def shares(self) -> Floats:
@@ -47,6 +47,17 @@ class Components:
         """The rows' scores."""
         return project(X, self.mean, self.axes)
 
+    def moments(self) -> Moments:
+        """The moments of the rows, for merging with those of more."""
+        if self.scatter is not None:
+            return Moments(self.rows, self.mean, self.scatter)
+        if len(self.axes) < min(self.rows, len(self.mean)):
+            raise BurnishError(
+                f"The {self.method} method kept too little to add rows exactly. "
+                "Use partial_fit from the first batch on."
+            )
+        return Moments(self.rows, self.mean, self.axes.T * self.singular_values**2 @ self.axes)
+
 
 class _Found(NamedTuple):
     method: str
@@ -56,7 +67,7 @@ class _Found(NamedTuple):
     total: float
     rank: int  # the most components that can have any variance
     smallest_share: float = SMALLEST_SHARE[np.float64]
-    moments: Moments | None = None
+    scatter: Floats | None = None
 
 
 def fit_pca(
@@ -71,8 +82,8 @@ def fit_pca(
 
     `method` may be "exact", which rules out the randomised method, or "svd".
     """
-    if X.shape[0] < 2 or not X.shape[1]:
-        raise BurnishError(f"PCA needs two rows and a column, but the shape is {X.shape}.")
+    if X.shape[0] < 2:
+        raise BurnishError(f"PCA needs two rows, but was given {counted(X.shape[0], 'sample')}.")
     _check_keep(keep, min(X.shape))
     X = X if isinstance(X, np.ndarray) else X.tocsr()
     for found in _attempts(X if X.dtype.kind == "f" else X * 1.0, keep, method, seed, threads):
@@ -126,7 +137,8 @@ def _by_scatter(moments: Moments, keep: int | float | None) -> _Found:
     squares, axes = eigenpairs(moments.scatter, keep if isinstance(keep, int) else None)
     spreads = moments.scatter.diagonal()
     rank = min(moments.rows - 1, int(np.count_nonzero(spreads)))
-    return _Found("covariance", moments.mean, squares, axes, spreads.sum(), rank, moments=moments)
+    found = _Found("covariance", moments.mean, squares, axes, spreads.sum(), rank)
+    return found._replace(scatter=moments.scatter)
 
 
 def _by_krylov(
@@ -204,4 +216,4 @@ def _components(found: _Found, keep: int | float | None, rows: int) -> Component
     axes, spare = np.ascontiguousarray(axes), max(rows - 1, 1)
     fix_signs(axes)
     variances, total = found.squares[:count] / spare, float(found.total / spare)
-    return Components(found.mean, axes, variances, total, rows, found.method, found.moments)
+    return Components(found.mean, axes, variances, total, rows, found.method, found.scatter)

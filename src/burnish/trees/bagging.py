@@ -45,7 +45,7 @@ def fit_bagging(
     classes: int = 0,
     trees: int = 10,
     rules: Rules = Rules(),  # noqa: B008
-    sampling: Sampling = Sampling(),  # noqa: B008
+    sampling: Sampling = Sampling(),
     out_of_bag: bool = False,
     seed: int = 0,
     threads: int | None = None,

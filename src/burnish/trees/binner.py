@@ -11,7 +11,7 @@ from burnish.threads import spans, thread_map
 from burnish.trees.matrix import BLOCK_CELLS, Matrix, single
 
 GAP = 0xFFFF  # the rank of a missing value
-FEWEST_RANKS = 255
+FEWEST_RANKS, MOST_RANKS = 255, 65_000
 # Columns share this many ranks, so a lone time axis is cut finely and a wide table stays small.
 RANKS_IN_ALL = 1 << 19
 MOST_SPARSE_CELLS = 1 << 31  # ranks are dense, at two bytes a cell
@@ -36,11 +36,14 @@ def bin_columns(X: Matrix, threads: int | None = None) -> Binned:
                 "cells, which is too many for burnish's trees. Use scikit-learn's, or fewer columns."
             )
         X = X.tocsc()
-    most = min(rows, GAP, max(FEWEST_RANKS, RANKS_IN_ALL // columns))
+    most = min(rows, MOST_RANKS, max(FEWEST_RANKS, RANKS_IN_ALL // columns))
     binned = Binned(np.empty((columns, rows), np.uint16), np.empty((columns, most), np.float32))
 
     def rank(span: slice) -> None:
-        values = single(X[:, span].T)
+        try:
+            values = single(X[:, span].T, overflow="raise")
+        except FloatingPointError:
+            raise BurnishError("A value is too large for float32. Rescale its column.") from None
         keys = np.empty(values.shape, np.int64)
         _fill_keys(values.view(np.int32), keys)
         keys.sort(axis=1)

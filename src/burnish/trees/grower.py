@@ -29,12 +29,15 @@ from burnish.trees.machine import (
 BUCKETS = 64
 GAP_BUCKET = BUCKETS - 1
 WEIGHT, SUM, COUNT, CELL = 0, 1, 2, 4  # the numbers of a bucket, and the room that they take
-CLOSER_LOOKS = 3  # each is about 30 times as fine, so three tell all 65,535 ranks apart
+POINT = 26  # binary places in the scale from ranks to buckets: exact up to MOST_RANKS, in 32 bits
+# The rows of a large node take turns among copies of the buckets, so that no sum waits on the last.
+COPIES, ROWS_FOR_COPIES = 4, 512
+CLOSER_LOOKS = 3  # each is about 30 times as fine, so three tell all the ranks apart
 ROUNDING = 1e-13  # a side lighter than this share of its node is lost in the subtraction
 # An open node's rows are rows[start:stop], and the word at `link` in the splits will point to it.
 NODE = np.dtype(
-    [(name, np.int64) for name in ("start", "middle", "stop", "depth", "link", "test")]
-    + [("threshold", np.float64), ("gain", np.float64)]
+    [(name, np.int64) for name in ("start", "middle", "stop", "depth", "link", "test", "between")]
+    + [("gain", np.float64)]
 )
 
 
@@ -65,6 +68,7 @@ class Room(NamedTuple):
     pairs: Any  # weight, and weight times target
     ranks: Any
     near: Any
+    places: Any
     spare: Any
 
 
@@ -85,7 +89,7 @@ class _Cut(NamedTuple):
 
 def make_room(rows: int, classes: int) -> Room:
     """Memory for a tree of so many rows."""
-    cells = np.zeros(BUCKETS * CELL + 8)
+    cells = np.zeros(COPIES * BUCKETS * CELL + 8)
     return Room(
         cells[-cells.ctypes.data % 64 // 8 :],  # no cell straddles two cache lines
         np.zeros(BUCKETS * classes),
@@ -93,8 +97,7 @@ def make_room(rows: int, classes: int) -> Room:
         *np.empty((2, classes)),
         np.empty(rows, np.int32),
         np.empty(2 * rows),
-        np.empty(rows, np.uint16),
-        np.empty(rows, np.uint16),
+        *np.empty((3, rows), np.uint16),
         np.empty(rows, np.uint32),
     )
 
@@ -188,15 +191,23 @@ def _scan(used: int, allowed: int, gaps: int, node: _Totals, limits: Limits, roo
 
 
 @inlined
-def _tally(ranks: Pointer, low: int, scale: int, node: _Totals, room: Room) -> int:
+def _tally(ranks: Pointer, low: int, span: int, scale: int, node: _Totals, room: Room) -> int:
     """Add the node's rows to their buckets, and return a bit for each bucket in use."""
-    used = 0
+    used, turns = 0, np.uint32(COPIES - 1 if node.rows >= ROWS_FOR_COPIES else 0)
+    for at in range(node.rows):  # apart from the adding, and in 32 bits, this loop is vectorised
+        above = min(np.uint16(ranks[at] - low), np.uint16(span))
+        bucket = np.uint32(np.uint32(above * scale) >> POINT)
+        room.places[at] = CELL * (bucket + BUCKETS * (np.uint32(at) & turns))
+        used |= 1 << np.int64(bucket)
     for at in range(node.rows):
-        bucket = min((np.int64(ranks[at]) - low) * scale >> 32, GAP_BUCKET)
-        used |= 1 << bucket
-        add_and_count(ahead(room.cells, CELL * bucket), ahead(room.pairs, 2 * at))
-        if node.slots:
-            room.votes[node.slots * bucket + room.slots[at]] += room.pairs[2 * at]
+        add_and_count(ahead(room.cells, np.int64(room.places[at])), ahead(room.pairs, 2 * at))
+    for at in range(node.rows if node.slots else 0):
+        bucket = room.places[at] // CELL % BUCKETS
+        room.votes[node.slots * bucket + room.slots[at]] += room.pairs[2 * at]
+    for copy in range(turns):
+        other = ahead(room.cells, BUCKETS * CELL * (copy + 1))
+        for number in range(BUCKETS * CELL):
+            room.cells[number], other[number] = room.cells[number] + other[number], 0.0
     return used
 
 
@@ -209,11 +220,11 @@ def _search(ranks: Pointer, node: _Totals, limits: Limits, room: Room, state: Po
     low, span = np.int64(lowest), np.int64(beyond) - np.int64(lowest)
     if span <= 0:
         return _Cut(-1.0, 0, 0, 0, 0)
-    scale = ((GAP_BUCKET << 32) + span - 1) // span
-    used = _tally(ranks, low, scale, node, room)
+    scale = ((GAP_BUCKET << POINT) + span - 1) // span
+    used = _tally(ranks, low, span, scale, node, room)
     allowed = ~(1 << GAP_BUCKET)
     if limits.random_cuts:
-        chance = _below(span - (used >= 0), state) * scale >> 32
+        chance = _below(span - (used >= 0), state) * scale >> POINT
         while not used >> chance & 1:
             chance -= 1
         allowed = 1 << chance
@@ -237,9 +248,17 @@ def _search(ranks: Pointer, node: _Totals, limits: Limits, room: Room, state: Po
     first = low + bucket * span // GAP_BUCKET
     last = low + min(after + 1, GAP_BUCKET) * span // GAP_BUCKET
     unsettled = crowded and span > GAP_BUCKET and not limits.random_cuts
-    rank = low + min((((bucket + 1) << 32) - 1) // scale, span - 1)
+    rank = low + min((((bucket + 1) << POINT) - 1) // scale, span - 1)
     gain = np.int64(best & ~63).view(np.float64)
     return _Cut(gain, rank, gaps, first, last if unsettled else first)
+
+
+@inlined
+def _gather(column: Pointer, height: int, rows: Pointer, count: int, into: Pointer) -> Pointer:
+    """The rows' ranks in a column. A node that holds every row holds them in order."""
+    for at in range(count if count < height else 0):
+        into[at] = column[rows[at]]
+    return into if count < height else column
 
 
 @inlined
@@ -252,46 +271,50 @@ def _best_cut(
     limits: Limits,
     room: Room,
     state: Pointer,
-) -> tuple[int, _Cut]:
-    """Try columns in a random order, more than asked if none has a cut; then look closer."""
+) -> tuple[int, Pointer, _Cut]:
+    """Try columns in a random order, more than asked if none has a cut; then look closer.
+
+    Returns the best column, the node's ranks in it, and the cut.
+    """
     best, chosen, tried, looks = _Cut(-1.0, 0, 0, 0, 0), 0, 0, 0
+    own = room.ranks
     while True:
         if tried < len(columns) and (tried < limits.tried or best.gain < 0):
             other = tried + _below(len(columns) - tried, state)
             column = columns[other]
             columns[other], columns[tried] = columns[tried], column
             tried += 1
-            for at in range(node.rows):
-                room.near[at] = table[column * height + rows[at]]
+            ranks = _gather(ahead(table, column * height), height, rows, node.rows, room.near)
         elif best.gain >= 0:
-            column = chosen
+            column, ranks = chosen, room.near
             if not looks:
-                for at in range(node.rows):
-                    room.ranks[at] = table[column * height + rows[at]]
+                own = _gather(ahead(table, column * height), height, rows, node.rows, own)
             if best.high <= best.low or looks == CLOSER_LOOKS:
                 break
             looks += 1
             low, high = np.uint16(max(best.low - 1, 0)), np.uint16(min(best.high + 1, GAP - 1))
             for at in range(node.rows):
-                rank = room.ranks[at]
-                room.near[at] = rank if rank == GAP else min(max(rank, low), high)
+                ranks[at] = own[at] if own[at] == GAP else min(max(own[at], low), high)
         else:
             break
-        cut = _search(room.near, node, limits, room, state)
+        cut = _search(ranks, node, limits, room, state)
         if looks and cut.gain < best.gain * (1 - 1e-9):
             break
         if looks or cut.gain > best.gain:
             best, chosen = cut, column
-    return chosen, best
+    return chosen, own, best
 
 
 @inlined
-def _divide(rows: Pointer, count: int, cut: _Cut, edges: Pointer, room: Room) -> tuple[int, float]:
-    """Put the rows that go left first, keeping their order. Returns how many, and the threshold."""
+def _divide(rows: Pointer, ranks: Pointer, count: int, cut: _Cut, room: Room) -> tuple[int, int]:
+    """Put the rows that go left first, keeping their order.
+
+    Returns how many, and the two ranks nearest the cut as the halves of a word.
+    """
     last, ahead_of_gaps = np.uint16(cut.rank), np.uint16(cut.gaps == 0)
     top, bottom = np.uint16(0), np.uint16(GAP)
     for at in range(count):
-        rank = room.ranks[at]
+        rank = ranks[at]
         top = max(top, rank if rank <= last else np.uint16(0))
         bottom = min(bottom, rank if rank > last else np.uint16(GAP))
     left = 0
@@ -299,13 +322,17 @@ def _divide(rows: Pointer, count: int, cut: _Cut, edges: Pointer, room: Room) ->
         row = rows[at]
         rows[left], room.spare[at - left] = row, row
         # A gap's rank wraps round to zero when one is added.
-        left += np.uint16(room.ranks[at] + ahead_of_gaps) <= cut.rank + (cut.gaps == 0)
+        left += np.uint16(ranks[at] + ahead_of_gaps) <= cut.rank + (cut.gaps == 0)
     for at in range(count - left):
         rows[left + at] = room.spare[at]
-    if bottom == GAP:
-        return left, np.inf
-    low, high = edges[np.int64(top)], edges[np.int64(bottom) - 1]
-    return left, 0.5 * low + 0.5 * high
+    return left, int(np.int64(top) << 16 | np.int64(bottom))
+
+
+@inlined
+def _threshold(between: int, edges: Pointer) -> float:
+    """A value midway between two ranks, or past every value where only gaps go right."""
+    top, bottom = between >> 16 & 0xFFFF, between & 0xFFFF
+    return np.inf if bottom == GAP else 0.5 * edges[top] + 0.5 * edges[bottom - 1]
 
 
 @kernel
@@ -331,9 +358,10 @@ def grow(
     room = Room(
         pointer(arrays.cells), pointer(arrays.votes), pointer(arrays.slot_of),
         pointer(arrays.shares), pointer(arrays.left), pointer(arrays.slots),
-        pointer(arrays.pairs), pointer(arrays.ranks), pointer(arrays.near), pointer(arrays.spare),
+        pointer(arrays.pairs), pointer(arrays.ranks), pointer(arrays.near),
+        pointer(arrays.places), pointer(arrays.spare),
     )  # fmt: skip
-    words, ranks, height = pointer(splits), pointer(table), table.shape[1]
+    words, height = pointer(splits), table.shape[1]
     node = nodes[0]
     node.start, node.stop, node.depth, node.link = 0, len(rows), 0, -1
     opened, examined, made, ended = 1, 0, 0, 0
@@ -346,12 +374,11 @@ def grow(
             totals = _weigh(pointer(samples), own, count, limits, room)
             if not totals.rows:
                 continue
-            column, cut = _best_cut(
-                ranks, height, columns, own, totals, limits, room, pointer(state)
+            column, ranks, cut = _best_cut(
+                pointer(table), height, columns, own, totals, limits, room, pointer(state)
             )
             if cut.gain >= limits.gain:
-                between = ahead(pointer(edges), column * edges.shape[1])
-                left, node.threshold = _divide(own, count, cut, between, room)
+                left, node.between = _divide(own, ranks, count, cut, room)
                 # Gaps that first appear in prediction follow the majority.
                 gaps = cut.gaps if cut.gaps >= 0 else int(2 * left <= count)
                 node.middle, node.test, node.gain = node.start + left, 2 * column + gaps, cut.gain
@@ -371,11 +398,15 @@ def grow(
         if made:
             words[node.link] = made
         words[4 * made + TEST] = node.test
-        words[4 * made + THRESHOLD] = np.float32(node.threshold).view(np.int32)
+        words[4 * made + THRESHOLD] = node.between
         gains[node.test >> 1] += node.gain
         twin = nodes[opened + 1]
         twin.start, twin.stop, twin.link = node.start, node.middle, 4 * made + LEFT
         node.start, node.link = node.middle, 4 * made + RIGHT
         node.depth = twin.depth = node.depth + 1
         opened, made = opened + 2, made + 1
+    for split in range(made):  # done last, and together, because each is a wait for memory
+        word = ahead(words, 4 * split)
+        between = ahead(pointer(edges), (word[TEST] >> 1) * edges.shape[1])
+        word[THRESHOLD] = np.float32(_threshold(word[THRESHOLD], between)).view(np.int32)
     return made

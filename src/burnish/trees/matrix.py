@@ -1,6 +1,6 @@
 """What the trees accept as a table of numbers, and how they read a part of it."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +10,10 @@ Matrix = Any
 BLOCK_CELLS = 1 << 18  # a block this large stays in the cache while it is worked on
 
 
-def single(block: Matrix) -> NDArray[np.float32]:
-    """A block as dense float32 in row order. A number too large for that becomes infinite."""
+def single(block: Matrix, overflow: Literal["ignore", "raise"] = "ignore") -> NDArray[np.float32]:
+    """A block as dense float32 in row order. An ignored overflow gives an infinity."""
     dense = block if isinstance(block, np.ndarray) else block.toarray()
     if dense.dtype == np.float32:
         return np.ascontiguousarray(dense)
-    with np.errstate(over="ignore"):
+    with np.errstate(over=overflow):
         return np.ascontiguousarray(dense, np.float32)

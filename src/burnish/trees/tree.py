@@ -30,6 +30,7 @@ class Rules:
     tried: int | None = None  # columns drawn at each node
     random_cuts: bool = False  # one random cut a column, as in extremely randomised trees
     entropy: bool = False  # in place of Gini impurity
+    class_weights: tuple[float, ...] = ()  # multiply the rows' weights inside the tree alone
 
 
 class Tree(NamedTuple):
@@ -74,8 +75,12 @@ class Training:
     ) -> Tree:
         """A tree on the rows that have weight. `reached` is given the leaf of each such row."""
         table, edges = self.binned.ranks, self.binned.edges
+        if rules.class_weights:
+            weights = weights * np.take(rules.class_weights, self.targets.astype(np.intp))
         samples, rows = np.empty((len(weights), 2)), np.empty(len(weights), np.uint32)
         count, weight = _take(np.asarray(weights, np.float64), self.targets, samples, rows)
+        if not count:
+            raise BurnishError("A tree was given no row with any weight. Raise the class weights.")
         limits = Limits(
             self.classes,
             bool(rules.entropy and self.classes),

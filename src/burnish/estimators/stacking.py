@@ -1,0 +1,259 @@
+"""A linear model over the out-of-fold answers of any estimators (Wolpert 1992)."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context, get_config
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    RegressorMixin,
+    TransformerMixin,
+    clone,
+    is_classifier,
+)
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.model_selection import check_cv
+from sklearn.utils import Bunch, _safe_indexing, get_tags, indexable
+from sklearn.utils.metaestimators import available_if
+
+from burnish.errors import BurnishError
+from burnish.estimators.inputs import (
+    choice,
+    keep_parameters,
+    read_classes,
+    read_numbers,
+    read_weights,
+    require_fitted,
+    user_errors,
+)
+from burnish.folds import Floats, Fold, out_of_fold
+from burnish.threads import thread_map
+
+METHODS = ("predict_proba", "decision_function", "predict")  # "auto" takes the first there is
+
+
+class _Stacking(TransformerMixin, BaseEstimator):
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters, and with `deep` each member's too, under its name."""
+        found: dict[str, Any] = super().get_params(deep)
+        for name, member in self._named().items() if deep else ():
+            found[name] = member
+            if hasattr(member, "get_params"):
+                found |= {f"{name}__{key}": value for key, value in member.get_params().items()}
+        return found
+
+    def set_params(self, **given: Any) -> Self:
+        """Set parameters. A member's name replaces that member."""
+        self.estimators = given.pop("estimators", self.estimators)
+        if given.keys() & self._named().keys():
+            self.estimators = [(name, given.pop(name, old)) for name, old in self.estimators]
+        super().set_params(**given)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The members' answers side by side, which is what the final estimator is given."""
+        require_fitted(self)
+        members = zip(self.estimators_, self.stack_method_, strict=True)
+        return self._joined(X, [self._answers(member, method, X) for member, method in members])
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """The names of the columns of `transform`."""
+        require_fitted(self)
+        names = [
+            f"{type(self).__name__.lower()}_{name}{place if width > 1 else ''}"
+            for name, width in self._fitted.items()
+            for place in range(width)
+        ]
+        if self.passthrough:
+            numbered = [f"x{place}" for place in range(self.n_features_in_)]
+            known = getattr(self, "feature_names_in_", numbered)
+            names.extend(known if input_features is None else input_features)
+        return np.array(names, object)
+
+    @property
+    def n_features_in_(self) -> Any:
+        """The number of columns that the members were fitted on."""
+        return self.estimators_[0].n_features_in_
+
+    @property
+    def feature_names_in_(self) -> Any:
+        """The names of those columns."""
+        return self.estimators_[0].feature_names_in_
+
+    def _stack(self, X: Any, y: Any, sample_weight: Any, final: Any) -> None:
+        members, settings = self._members(), get_config()
+        weights = None if sample_weight is None else read_weights(sample_weight, len(y))
+
+        def fitted(model: Any, table: Any, rows: Any = None) -> Any:
+            table, *rest = (
+                part if part is None or rows is None else _safe_indexing(part, rows)
+                for part in (table, y, weights)
+            )
+            options = {} if weights is None else {"sample_weight": rest[1]}
+            with config_context(**settings):  # the settings are each thread's own
+                return clone(model).fit(table, rest[0], **options)
+
+        def unseen(model: Any, method: str) -> Floats:
+            def answer(fold: Fold) -> Floats:
+                learnt = fitted(model, X, fold.train)
+                return self._answers(learnt, method, _safe_indexing(X, fold.test))
+
+            return out_of_fold(answer, folds, len(y), self.n_jobs)
+
+        prefit = isinstance(self.cv, str) and choice("cv", self.cv, ["prefit"])
+        models = list(members.values())
+        whole = models if prefit else thread_map(lambda m: fitted(m, X), models, self.n_jobs)
+        methods = [self._method(name, model) for name, model in zip(members, whole, strict=True)]
+        if prefit:
+            parts = [self._answers(*pair, X) for pair in zip(whole, methods, strict=True)]
+        else:
+            with user_errors():
+                splitter = check_cv(self.cv, y, classifier=is_classifier(self))
+                folds = [Fold(*rows) for rows in splitter.split(X, y)]
+            parts = [unseen(*pair) for pair in zip(models, methods, strict=True)]
+        judged = None if prefit else np.unique(np.concatenate([fold.test for fold in folds]))
+        self.final_estimator_ = fitted(final, self._joined(X, parts), judged)
+        self.estimators_, self.stack_method_ = whole, methods
+        self.named_estimators_ = Bunch(**self._named() | dict(zip(members, whole, strict=True)))
+        self._fitted = {name: part.shape[1] for name, part in zip(members, parts, strict=True)}
+
+    def _named(self) -> dict[str, Any]:
+        try:
+            return dict(self.estimators)
+        except (TypeError, ValueError):  # `fit` says what is wrong; `get_params` must not raise
+            return {}
+
+    def _members(self) -> dict[str, Any]:
+        named = self._named()
+        members = {name: member for name, member in named.items() if member != "drop"}
+        if not members or len(named) != len(self.estimators):
+            raise BurnishError("estimators must be (name, estimator) pairs, with distinct names.")
+        for name, member in members.items():
+            if not isinstance(name, str) or "__" in name or name in self.get_params(deep=False):
+                raise BurnishError(f"{name!r} cannot name a member, as it reads as a parameter.")
+            if not hasattr(member, "fit"):
+                raise BurnishError(f'The member "{name}" is {member!r}, which is no estimator.')
+        return members
+
+    def _method(self, name: str, member: Any) -> str:
+        asked = choice("stack_method", getattr(self, "stack_method", "predict"), ("auto", *METHODS))
+        for method in METHODS if asked == "auto" else [asked]:
+            if hasattr(member, method):
+                return method
+        raise BurnishError(f'The member "{name}" has no {asked} method. Change stack_method.')
+
+    def _answers(self, member: Any, method: str, X: Any) -> Floats:
+        answers = np.asarray(getattr(member, method)(X), np.float64)
+        return answers.reshape(len(answers), -1)
+
+    def _joined(self, X: Any, parts: list[Floats]) -> Any:
+        if self.passthrough and sparse.issparse(X):
+            return sparse.hstack([*parts, X], format="csr")
+        return np.hstack([*parts, X] if self.passthrough else parts)
+
+    def _final(self, method: str, X: Any) -> Any:
+        answers = self.transform(X)
+        return getattr(self.final_estimator_, method)(
+            answers if sparse.issparse(answers) else np.asarray(answers)
+        )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        inputs = [get_tags(m).input_tags for m in self._named().values() if hasattr(m, "fit")]
+        tags.input_tags.sparse = all(member.sparse for member in inputs)
+        tags.input_tags.allow_nan = all(member.allow_nan for member in inputs)
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def _final_has(method: str) -> Any:
+    return available_if(
+        lambda stack: stack.final_estimator is None or hasattr(stack.final_estimator, method)
+    )
+
+
+class StackingClassifier(ClassifierMixin, _Stacking):
+    """Logistic regression, or `final_estimator`, on the members' out-of-fold probabilities."""
+
+    def __init__(
+        self,
+        estimators: Any,
+        final_estimator: Any = None,
+        *,
+        cv: Any = None,
+        stack_method: str = "auto",
+        n_jobs: int | None = None,
+        passthrough: bool = False,
+        verbose: int = 0,
+    ) -> None:
+        keep_parameters(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the members on every row, and the final estimator on their out-of-fold answers."""
+        table, rows = _rows(X)
+        self.classes_, labels = read_classes(y, rows)
+        final = LogisticRegression() if self.final_estimator is None else self.final_estimator
+        self._stack(table, self.classes_[labels], sample_weight, final)
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """The likeliest class of each row."""
+        return self._final("predict", X)
+
+    @_final_has("predict_proba")  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Any:
+        """Each row's probabilities, in the order of `classes_`."""
+        return self._final("predict_proba", X)
+
+    @_final_has("decision_function")  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any) -> Any:
+        """The final estimator's decision function."""
+        return self._final("decision_function", X)
+
+    def _answers(self, member: Any, method: str, X: Any) -> Floats:
+        if method == "predict" and is_classifier(member):
+            return np.searchsorted(self.classes_, member.predict(X))[:, None].astype(np.float64)
+        answers, count = super()._answers(member, method, X), len(self.classes_)
+        if len(known := getattr(member, "classes_", self.classes_)) < count:
+            # The fold held no row of some class, which therefore gets the lowest score there is.
+            if answers.shape[1] < len(known):
+                answers = np.hstack([-answers, answers])
+            filled = np.full((len(answers), count), min(answers.min(), 0.0))
+            filled[:, np.searchsorted(self.classes_, known)] = answers
+            answers = filled
+        return answers[:, -1:] if count == 2 else answers  # the two would be collinear
+
+
+class StackingRegressor(RegressorMixin, _Stacking):
+    """Ridge regression, or `final_estimator`, on the members' out-of-fold predictions."""
+
+    def __init__(
+        self,
+        estimators: Any,
+        final_estimator: Any = None,
+        *,
+        cv: Any = None,
+        n_jobs: int | None = None,
+        passthrough: bool = False,
+        verbose: int = 0,
+    ) -> None:
+        keep_parameters(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the members on every row, and the final estimator on their out-of-fold answers."""
+        table, rows = _rows(X)
+        final = RidgeCV() if self.final_estimator is None else self.final_estimator
+        self._stack(table, read_numbers(y, rows), sample_weight, final)
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """The final estimator's answer for each row."""
+        return self._final("predict", X)
+
+
+def _rows(X: Any) -> tuple[Any, int]:
+    """`X` in a form whose rows can be picked, and how many it has."""
+    (table,) = indexable(X)
+    return table, table.shape[0] if hasattr(table, "shape") else len(table)
