@@ -50,7 +50,8 @@ class Averaging(Ensemble):
             threads=self.n_jobs,
         )
         for stale in ("oob_score_", "oob_prediction_", "oob_decision_function_"):
-            vars(self).pop(stale, None)
+            if hasattr(self, stale):
+                delattr(self, stale)
         if self.oob_score:
             self._score_unseen(self._fitted.out_of_bag, y, classes)
 

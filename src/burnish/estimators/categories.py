@@ -64,7 +64,7 @@ def _of_objects(values: list[Any]) -> Column:
     cells = [None if cell is None or cell != cell else cell for cell in values]
     gap = np.nan if cells.count(None) > values.count(None) else None
     kinds = set(map(type, cells)) - {type(None)}
-    if len(kinds) == 1 and issubclass(*kinds, date | time | timedelta | Decimal):
+    if len(kinds) == 1 and issubclass(next(iter(kinds)), date | time | timedelta | Decimal):
         cells = [None if cell is None else str(cell) for cell in cells]
     elif not any(all(issubclass(k, family) for k in kinds) for family in (str, Real | np.bool_)):
         names = sorted(kind.__name__ for kind in kinds)
@@ -86,6 +86,6 @@ def _of_pandas(cells: Any) -> Column:
         codes = pl.Series(cells.cat.codes.to_numpy()).replace(-1, None)
         return Column(levels.cells.gather(codes), levels.dtype, np.nan)
     if getattr(cells.dtype, "storage", None) == "pyarrow":
-        return _of_polars(pl.from_pandas(cells))._replace(gap=np.nan)
+        return _of_polars(pl.Series(cells))._replace(gap=np.nan)
     plain = isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O"
     return column_of(cells.to_numpy() if plain else cells.to_numpy(object, na_value=np.nan))

@@ -1,4 +1,4 @@
-"""Checking what an estimator is given, as scikit-learn does but without its cost on plain arrays."""
+"""Checking what an estimator is given, as scikit-learn does, but quickly on plain arrays."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -68,6 +68,11 @@ def read_classes(y: Any, rows: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
         with user_errors():
             assert_all_finite(labels, input_name="y")
             check_classification_targets(labels)
+    elif labels.min() >= 0 and labels.max() < rows:  # counting is many times quicker than sorting
+        numbers = labels.astype(np.intp, copy=False)
+        present = np.bincount(numbers) > 0
+        places = numbers if present.all() else (present.cumsum() - 1).take(numbers)
+        return np.flatnonzero(present).astype(labels.dtype), places
     classes = np.unique(labels)
     return classes, np.searchsorted(classes, labels)
 

@@ -35,6 +35,8 @@ METHODS = ("predict_proba", "decision_function", "predict")  # "auto" takes the 
 
 
 class _Stacking(TransformerMixin, BaseEstimator):
+    estimators: Any
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters, and with `deep` each member's too, under its name."""
         found: dict[str, Any] = super().get_params(deep)
@@ -214,7 +216,7 @@ class StackingClassifier(ClassifierMixin, _Stacking):
 
     def _answers(self, member: Any, method: str, X: Any) -> Floats:
         if method == "predict" and is_classifier(member):
-            return np.searchsorted(self.classes_, member.predict(X))[:, None].astype(np.float64)
+            return np.array(np.searchsorted(self.classes_, member.predict(X)), np.float64)[:, None]
         answers, count = super()._answers(member, method, X), len(self.classes_)
         if len(known := getattr(member, "classes_", self.classes_)) < count:
             # The fold held no row of some class, which therefore gets the lowest score there is.

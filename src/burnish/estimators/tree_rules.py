@@ -50,12 +50,12 @@ def rules_like(
     if type(base) not in kinds:
         raise BurnishError(
             f"burnish grows its own trees, so estimator must be a {kinds[0].__name__} or an "
-            f"{kinds[1].__name__}, not {base!r}. For any other, use scikit-learn's sklearn.ensemble."
+            f"{kinds[1].__name__}, not {base!r}. For any other, use scikit-learn's own ensemble."
         )
     if base.ccp_alpha or base.monotonic_cst is not None:
         raise BurnishError(
             "burnish's trees have no ccp_alpha or monotonic_cst. For those, use scikit-learn's "
-            "sklearn.ensemble."
+            "own ensemble."
         )
     rules = rules_of(vars(base), shape, 0 if classes is None else len(classes))
     if classes is None or base.class_weight is None:

@@ -4,6 +4,7 @@ Each gives sums of squares from the largest down, and the axes as rows.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def by_svd(X: Matrix, mean: Floats) -> tuple[Floats, Floats]:
     if rows <= columns:
         right, singular, _ = np.linalg.svd((dense(X) - mean).T, full_matrices=False)
         return singular**2, right.T
-    triangle = np.empty((0, columns))
+    triangle: Any = np.empty((0, columns))
     for slab in spans(rows, 1 + rows // max(8 * columns, SLAB_CELLS // 16 // columns)):
         triangle = np.linalg.qr(np.vstack([triangle, dense(X[slab]) - mean]), mode="r")
     _, singular, axes = np.linalg.svd(triangle)

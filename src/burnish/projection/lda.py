@@ -74,12 +74,12 @@ def fit_lda(
         raise BurnishError(
             f"LDA needs more rows than classes, but was given {counted(len(X), 'sample')}."
         )
-    order = np.argsort(y.astype(np.min_scalar_type(len(counts))), kind="stable")
-    tall = X.shape[1] <= len(X) and shrinkage != "auto"
-    within = (_from_scatter if tall else _from_deviations)(
-        X, order, counts[present], shrinkage, tolerance, threads
-    )
-    chances = counts / len(X) if priors is None else _checked(priors, len(counts)) * present
+    groups = y if present.all() else (present.cumsum() - 1)[y]
+    if X.shape[1] <= len(X) and shrinkage != "auto":
+        within = _from_scatter(X, groups, shrinkage or 0.0, tolerance, threads)
+    else:
+        within = _from_deviations(X, groups, shrinkage, tolerance)
+    chances = counts / len(X) if priors is None else _checked(priors, present)
     centre = chances[present] @ within.means
     spread = np.sqrt(chances[present])[:, None] * (within.means - centre) / within.scales
     turns, singular, _ = np.linalg.svd(within.whiten(spread).T, full_matrices=False)
@@ -93,24 +93,20 @@ def fit_lda(
     return Discriminants(means, chances, centre, axes, singular[:count] ** 2 * real)
 
 
-def _checked(priors: ArrayLike, classes: int) -> Floats:
-    given = np.asarray(priors, np.float64)
+def _checked(priors: ArrayLike, present: NDArray[np.bool_]) -> Floats:
+    given, classes = np.asarray(priors, np.float64), len(present)
     if given.shape != (classes,) or not (given.min() >= 0 and 0 < given.sum() < np.inf):
         raise BurnishError(f"priors must be {classes} non-negative numbers, not {given.tolist()}.")
-    return given / float(given.sum())
+    return given * present / float(given[present].sum())
 
 
 def _from_scatter(
-    X: Floats,
-    order: NDArray[np.intp],
-    counts: NDArray[np.intp],
-    shrinkage: Shrinkage,
-    tolerance: float,
-    threads: int | None,
+    X: Floats, groups: NDArray[np.intp], share: float, tolerance: float, threads: int | None
 ) -> _Within:
-    means, covariance = pooled_scatter(X, order, counts, threads=threads)
+    examples = np.empty(groups.max() + 1, np.intp)
+    examples[groups] = np.arange(len(X))
+    means, covariance = pooled_scatter(X, X[examples].astype(np.float64), groups, threads)
     covariance /= len(X)
-    share = float(shrinkage or 0)
     variances = covariance.diagonal()
     scales, ridge = _scales(variances, np.full(len(variances), share * variances.mean()))
     covariance *= (1 - share) / scales
@@ -119,16 +115,11 @@ def _from_scatter(
 
 
 def _from_deviations(
-    X: Floats,
-    order: NDArray[np.intp],
-    counts: NDArray[np.intp],
-    shrinkage: Shrinkage,
-    tolerance: float,
-    _threads: int | None,
+    X: Floats, groups: NDArray[np.intp], shrinkage: Shrinkage, tolerance: float
 ) -> _Within:
     """From a centred copy, for a wide table or for shrinkage that each class sets for itself."""
-    rows, columns = X.shape
-    deviations = X[order].astype(np.float64, copy=False)
+    (rows, columns), counts = X.shape, np.bincount(groups)
+    deviations = X[np.argsort(groups, kind="stable")].astype(np.float64, copy=False)
     means, (variances, added) = np.empty((len(counts), columns)), np.zeros((2, columns))
     for label, own in enumerate(np.split(deviations, counts.cumsum()[:-1])):
         with np.errstate(all="ignore"):

@@ -15,11 +15,11 @@ from burnish.threads import spans, thread_map
 Floats = NDArray[Any]
 Matrix = Any  # a NumPy array of floats, or a SciPy sparse matrix in row order
 
-BLOCK_CELLS = 1 << 16  # a block is shifted and multiplied while it is still in the cache
+BLOCK_CELLS = 1 << 18  # a block is shifted and multiplied while it is still in the cache
 LEAST_BLOCK_ROWS = 1024  # with fewer, adding up the blocks' products costs as much as making them
 NARROW = 256  # BLAS shares out a product by its columns, and gains little with fewer than this
-CELLS_A_PART = 1 << 20  # enough work to repay a thread
-MOST_PARTS = 32
+CELLS_A_PART = 1 << 19  # enough work to repay a thread
+MOST_PARTS = 16
 ROUGH_ROWS = 8  # their mean is near enough to the true one that no digit is lost
 _BLAS_LIMIT = threading.Lock()  # the limit is one setting for the whole process
 
@@ -35,7 +35,10 @@ class Moments:
     @classmethod
     def of(cls, X: Matrix, precision: DTypeLike = np.float64, threads: int | None = None) -> Self:
         """The moments of a table."""
-        means, scatter = pooled_scatter(X, None, np.array([X.shape[0]]), precision, threads)
+        few = dense(X[:: 1 + X.shape[0] // ROUGH_ROWS])
+        with np.errstate(all="ignore"):
+            rough = few[:1] + (few - few[0]).sum(axis=0) / len(few)  # exact for a constant column
+        means, scatter = pooled_scatter(X, rough.astype(precision), None, threads)
         return cls(X.shape[0], means[0], scatter)
 
     def merged(self, other: Self) -> Self:
@@ -47,49 +50,40 @@ class Moments:
 
 
 def pooled_scatter(
-    X: Matrix,
-    order: NDArray[np.intp] | None,
-    counts: NDArray[np.intp],
-    precision: DTypeLike = np.float64,
-    threads: int | None = None,
+    X: Matrix, shifts: Floats, groups: NDArray[np.intp] | None, threads: int | None = None
 ) -> tuple[Floats, Floats]:
     """Each group's mean, and the scatter of all rows about their own group's mean.
 
-    `order` lists the rows a group after another, and `counts` is the size of each group.
+    `shifts` has a row near each group's mean, in the precision to multiply in. Taking it off first
+    keeps the digits that squaring would lose. Without `groups`, all the rows are one group.
     """
     rows, columns = X.shape
-    ends = counts.cumsum()
     height = min(rows, max(LEAST_BLOCK_ROWS, BLOCK_CELLS // columns, columns // 2))
-    ones = np.ones(height, precision)
+    by_column = groups is None and isinstance(X, np.ndarray) and np.isfortran(X)
+    # NumPy subtracts a whole block much faster than it broadcasts one short row.
+    tall = columns < NARROW and groups is None and not by_column
+    repeated = shifts.repeat(height, 0) if tall else np.broadcast_to(shifts[0], (height, columns))
 
     def add(part: slice) -> tuple[Floats, Floats]:
         sums, scatter = np.zeros(shifts.shape), np.zeros((columns, columns))
-        room, group = np.empty((height, columns), precision, order=layout), 0
+        room = np.empty((height, columns), shifts.dtype, order="F" if by_column else "C")
         for start in range(part.start, part.stop, height):
-            stop = min(start + height, part.stop)
-            given = dense(X[start:stop] if order is None else X[order[start:stop]])
-            block, at = room[: stop - start], 0
-            while at < len(block):
-                while ends[group] <= start + at:
-                    group += 1
-                run = slice(at, min(ends[group], stop) - start)
-                with np.errstate(all="ignore"):
-                    np.subtract(given[run], shifts[group], out=block[run])
-                    sums[group] += ones[run] @ block[run]
-                at = run.stop
+            span = slice(start, min(start + height, part.stop))
+            block, own = room[: span.stop - start], None if groups is None else groups[span]
+            taken = repeated[: len(block)] if own is None else shifts.take(own, 0, block, "clip")
             with np.errstate(all="ignore"):
+                np.subtract(dense(X[span]), taken, out=block)
+                sums += _group_sums(block, own, len(shifts))
                 scatter += block.T @ block
         return sums, scatter
 
-    layout: Any = "F" if order is None and isinstance(X, np.ndarray) and np.isfortran(X) else "C"
     parts = min(MOST_PARTS, rows * columns // CELLS_A_PART) if columns < NARROW else 1
+    (sums, scatter), *others = _shared_out(add, spans(rows, parts), threads)
     with np.errstate(all="ignore"):
-        shifts = _rough_means(X, order, counts, ends).astype(precision, copy=False)
-        (sums, scatter), *others = _shared_out(add, spans(rows, parts), threads)
         for more_sums, more_scatter in others:
             sums += more_sums
             scatter += more_scatter
-        steps = sums / counts[:, None]
+        steps = sums / (rows if groups is None else np.bincount(groups)[:, None])
         scatter -= steps.T @ sums
     require_finite(scatter.trace())
     return shifts + steps, scatter
@@ -109,15 +103,14 @@ def require_finite(result: Floats | float) -> None:
         )
 
 
-def _rough_means(
-    X: Matrix, order: NDArray[np.intp] | None, counts: NDArray[np.intp], ends: NDArray[np.intp]
-) -> Floats:
-    """The mean of a few rows of each group. It is exact for a column that is constant there."""
-    taken = min(ROUGH_ROWS, X.shape[0] // len(counts))
-    places = (ends - 1 - np.arange(taken)[:, None] * counts // taken).ravel()
-    few = dense(X[places if order is None else order[places]]).reshape(taken, len(counts), -1)
-    means: Floats = few[0] + (few - few[0]).sum(axis=0) / taken
-    return means
+def _group_sums(block: Floats, groups: NDArray[np.intp] | None, count: int) -> Floats:
+    ones = np.ones(len(block), block.dtype)
+    if groups is None:
+        return np.asarray(np.dot(ones, block))
+    from scipy.sparse import csc_array
+
+    members = csc_array((ones, groups, np.arange(len(block) + 1)), shape=(count, len(block)))
+    return np.asarray(members @ block)
 
 
 def _shared_out(work: Callable[[slice], Any], parts: list[slice], threads: int | None) -> list[Any]:

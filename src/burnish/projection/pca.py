@@ -41,7 +41,7 @@ class Components:
     @property
     def singular_values(self) -> Floats:
         """Those of the centred table."""
-        return np.sqrt(self.variances * (self.rows - 1))
+        return np.asarray(np.sqrt(self.variances * (self.rows - 1)))
 
     def transform(self, X: Matrix) -> Floats:
         """The rows' scores."""
@@ -172,7 +172,7 @@ def _mean_and_squares(X: Matrix) -> tuple[Floats, float]:
     with np.errstate(all="ignore"):
         if isinstance(X, np.ndarray):
             first, sums, total = X[0].astype(np.float64), np.zeros(columns), 0.0
-            for span in spans(rows, 1 + X.size // BLOCK_CELLS):
+            for span in spans(rows, 1 + 4 * X.size // BLOCK_CELLS):
                 block = X[span] - first
                 sums += block.sum(axis=0)
                 total += np.einsum("ij,ij", block, block)

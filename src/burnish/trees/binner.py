@@ -33,7 +33,7 @@ def bin_columns(X: Matrix, threads: int | None = None) -> Binned:
         if rows * columns > MOST_SPARSE_CELLS:
             raise BurnishError(
                 f"A sparse matrix of {rows:,} × {columns:,} has more than {MOST_SPARSE_CELLS:,} "
-                "cells, which is too many for burnish's trees. Use scikit-learn's, or fewer columns."
+                "cells, too many for burnish's trees. Use scikit-learn's, or fewer columns."
             )
         X = X.tocsc()
     most = min(rows, MOST_RANKS, max(FEWEST_RANKS, RANKS_IN_ALL // columns))

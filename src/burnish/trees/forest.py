@@ -114,7 +114,7 @@ class Forest:
             fits = found is not None and found.dtype == dtype and found.ndim == dimensions
             _require(fits, f'"{name}" is missing or of the wrong type')
         trees, tests, thresholds, children, leaves, base, divisor = (
-            np.require(arrays[name], requirements="CAW") for name in SAVED
+            np.require(arrays[name], requirements=["C", "A", "W"]) for name in SAVED
         )
         shaped = children.shape == (len(tests), 2) and len(thresholds) == len(tests)
         _require(shaped and trees.shape[1] == 3 and len(divisor) == 1, "their shapes disagree")
@@ -136,7 +136,7 @@ class Forest:
         sizes = np.array([np.size(tree.left) for tree in trees])
         firsts, inner = np.cumsum(sizes) - sizes, left >= 0
         root = np.repeat(firsts, sizes)
-        splits_before = np.cumsum(inner) - inner
+        splits_before: NDArray[np.int64] = np.cumsum(inner) - inner
         splits_before -= splits_before[root]
         link = np.where(inner, splits_before, ~(np.arange(len(left)) - root - splits_before))
         children = link[np.column_stack([left, right])[inner] + root[inner, None]]

@@ -91,14 +91,17 @@ def make_room(rows: int, classes: int) -> Room:
     """Memory for a tree of so many rows."""
     cells = np.zeros(COPIES * BUCKETS * CELL + 8)
     return Room(
-        cells[-cells.ctypes.data % 64 // 8 :],  # no cell straddles two cache lines
-        np.zeros(BUCKETS * classes),
-        np.zeros(classes, np.int32),
-        *np.empty((2, classes)),
-        np.empty(rows, np.int32),
-        np.empty(2 * rows),
-        *np.empty((3, rows), np.uint16),
-        np.empty(rows, np.uint32),
+        cells=cells[-cells.ctypes.data % 64 // 8 :],  # no cell straddles two cache lines
+        votes=np.zeros(BUCKETS * classes),
+        slot_of=np.zeros(classes, np.int32),
+        shares=np.empty(classes),
+        left=np.empty(classes),
+        slots=np.empty(rows, np.int32),
+        pairs=np.empty(2 * rows),
+        ranks=np.empty(rows, np.uint16),
+        near=np.empty(rows, np.uint16),
+        places=np.empty(rows, np.uint16),
+        spare=np.empty(rows, np.uint32),
     )
 
 
@@ -198,7 +201,7 @@ def _tally(ranks: Pointer, low: int, span: int, scale: int, node: _Totals, room:
         above = min(np.uint16(ranks[at] - low), np.uint16(span))
         bucket = np.uint32(np.uint32(above * scale) >> POINT)
         room.places[at] = CELL * (bucket + BUCKETS * (np.uint32(at) & turns))
-        used |= 1 << np.int64(bucket)
+        used |= 1 << int(np.int64(bucket))
     for at in range(node.rows):
         add_and_count(ahead(room.cells, np.int64(room.places[at])), ahead(room.pairs, 2 * at))
     for at in range(node.rows if node.slots else 0):
@@ -217,7 +220,7 @@ def _search(ranks: Pointer, node: _Totals, limits: Limits, room: Room, state: Po
     lowest, beyond = np.uint16(GAP), np.uint16(0)
     for at in range(node.rows):
         lowest, beyond = min(lowest, ranks[at]), max(beyond, np.uint16(ranks[at] + 1))
-    low, span = np.int64(lowest), np.int64(beyond) - np.int64(lowest)
+    low, span = int(np.int64(lowest)), int(np.int64(beyond) - np.int64(lowest))
     if span <= 0:
         return _Cut(-1.0, 0, 0, 0, 0)
     scale = ((GAP_BUCKET << POINT) + span - 1) // span
@@ -322,7 +325,7 @@ def _divide(rows: Pointer, ranks: Pointer, count: int, cut: _Cut, room: Room) ->
         row = rows[at]
         rows[left], room.spare[at - left] = row, row
         # A gap's rank wraps round to zero when one is added.
-        left += np.uint16(ranks[at] + ahead_of_gaps) <= cut.rank + (cut.gaps == 0)
+        left += bool(np.uint16(ranks[at] + ahead_of_gaps) <= cut.rank + (cut.gaps == 0))
     for at in range(count - left):
         rows[left + at] = room.spare[at]
     return left, int(np.int64(top) << 16 | np.int64(bottom))

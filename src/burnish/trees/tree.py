@@ -125,7 +125,7 @@ def row_weights(weights: ArrayLike | None, rows: int) -> NDArray[np.float64]:
     if given.shape != (rows,) or not (given.min() >= 0 and 0 < given.max() < np.inf):
         raise BurnishError(f"Give {rows:,} finite weights, none negative and not all zero.")
     scaled: NDArray[np.float64] = given / given.max()
-    return scaled / scaled.mean()
+    return scaled / float(scaled.mean())
 
 
 @kernel
