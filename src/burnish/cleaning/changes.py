@@ -1,0 +1,125 @@
+"""What the rules propose, cell by cell, before it is written as a ledger."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from burnish import ledger
+from burnish.cells.text import as_text
+from burnish.files.raw import RawTable
+
+
+class Rule(StrEnum):
+    """The ledger's `rule`."""
+
+    VARIANT = "variant"
+    TYPO = "typo"
+    VOCABULARY = "vocabulary"
+    DEPENDENCY = "dependency"
+    NO_VALUE = "no value"
+    UNREADABLE = "unreadable"
+    FILL = "fill"
+    OUTLIER = "outlier"
+    UNIT_SLIP = "unit slip"
+    UNLISTED = "not in vocabulary"
+    REPEAT = "repeated row"
+
+
+# These point at a cell or a row, and have no better value to offer.
+FLAGS = (Rule.OUTLIER, Rule.UNIT_SLIP, Rule.UNLISTED, Rule.REPEAT)
+
+SCHEMA = pl.Schema(
+    {
+        "row": pl.Int64,  # in the raw table
+        "column": pl.String,
+        "after": pl.String,
+        "rule": pl.String,
+        "reason": pl.String,
+        "applied": pl.Boolean,
+        "key": pl.String,  # the column whose value the change depends on
+    }
+)
+NONE = pl.DataFrame(schema=SCHEMA)
+CELL = ("row", "column")
+
+
+class Fix(NamedTuple):
+    """A change to every cell of a column that holds one value."""
+
+    before: str
+    after: str | None
+    rule: Rule
+    reason: str
+    applied: bool
+
+
+def at_rows(
+    column: str | None,
+    rows: pl.Series | NDArray[np.intp],
+    after: pl.Series | str | None,
+    rule: Rule,
+    reason: pl.Series | str,
+    applied: pl.Series | bool,
+    key: str | None = None,
+) -> pl.DataFrame:
+    """Changes to some rows of a column. A field is one value for all, or a value a row."""
+    if len(rows) == 0:
+        return NONE
+    fields = (column, after, rule.value, reason, applied, key)
+    return pl.DataFrame({"row": rows}, schema={"row": pl.Int64}).with_columns(
+        pl.lit(field).cast(dtype).alias(name)
+        for field, (name, dtype) in zip(fields, list(SCHEMA.items())[1:], strict=True)
+    )
+
+
+def at_values(text: pl.Series, fixes: Sequence[Fix]) -> pl.DataFrame:
+    """The changes that `fixes` make in a column."""
+    if not fixes:
+        return NONE
+    schema = {"before": pl.String} | {name: SCHEMA[name] for name in Fix._fields[1:]}
+    cells = text.rename("before").to_frame().with_row_index("row")
+    found = cells.join(
+        pl.DataFrame(fixes, schema, orient="row"), on="before", maintain_order="left"
+    )
+    return found.with_columns(column=pl.lit(text.name), key=None).select(*SCHEMA).cast(SCHEMA)
+
+
+def together(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """The changes in order."""
+    return pl.concat([NONE, *(part for part in parts if part.height)])
+
+
+def latest(changes: pl.DataFrame) -> pl.DataFrame:
+    """Each cell's last applied change, and the last suggestion that came after it."""
+    if changes.height < 2:
+        return changes
+    place, applied = pl.col("place"), pl.col("applied")
+    last_applied = pl.when(applied).then(place).max().over(CELL)
+    kept = (place == last_applied) | (place == place.max().over(CELL))
+    return changes.with_row_index("place").filter(kept).drop("place")
+
+
+def by_column(changes: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """The changes to cells, under their column's name."""
+    parts = changes.drop_nulls("column").partition_by("column") if changes.height else []
+    return {part["column"][0]: part for part in parts}
+
+
+def as_ledger(changes: pl.DataFrame, raw: RawTable) -> pl.DataFrame:
+    """The changes in reading order, with each cell's address and its value in the user's file."""
+    if changes.is_empty():
+        return pl.DataFrame(schema=ledger.SCHEMA)
+    parts = []
+    for part in changes.partition_by("column"):
+        name, rows = part["column"][0], part["row"]
+        place = raw.cells.get_column_index(name) if name is not None else 0
+        cells = raw.cells.to_series(place)
+        before = as_text(cells.gather(rows)) if name is not None else pl.lit(None, pl.String)
+        parts.append(
+            part.with_columns(cell=raw.addresses(cells.name, rows), before=before, place=place)
+        )
+    return pl.concat(parts).sort("row", "place", maintain_order=True).select(*ledger.SCHEMA)

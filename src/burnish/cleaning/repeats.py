@@ -1,0 +1,25 @@
+"""Rows that repeat an earlier row in every cell."""
+
+import polars as pl
+
+from burnish.cleaning import changes
+from burnish.cleaning.changes import Rule
+from burnish.files.raw import RawTable
+
+NATURAL = 0.5  # where more of the rows repeat, the table has too few values for them not to
+
+
+def repeated_rows(table: pl.DataFrame, raw: RawTable, drop: bool) -> pl.DataFrame:
+    """Flag each repeat, or mark it to be dropped."""
+    if table.height < 2 or table.width == 0:
+        return changes.NONE
+    rows = table.hash_rows().is_duplicated().arg_true()
+    if len(rows) == 0:
+        return changes.NONE
+    twins = pl.DataFrame({"row": rows, "cells": table[rows].to_struct()})
+    twins = twins.select("row", first=pl.col("row").first().over("cells"))
+    repeats = twins.filter(pl.col("row") != pl.col("first"))
+    if not drop and repeats.height > NATURAL * table.height:
+        return changes.NONE
+    reason = "repeats the row that starts at " + raw.addresses(table.columns[0], repeats["first"])
+    return changes.at_rows(None, repeats["row"], None, Rule.REPEAT, reason, drop)

@@ -1,0 +1,112 @@
+"""A ledger that the user has edited, as decisions about the cells that it names."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import polars as pl
+
+from burnish import ledger
+from burnish.cells.text import as_text, stripped
+from burnish.cleaning import changes
+from burnish.cleaning.changes import Rule
+from burnish.errors import BurnishError, require_known
+from burnish.files.load import load_table
+from burnish.files.raw import RawTable
+from burnish.frames import Data
+
+YES = ("true", "yes", "y", "1", "x", "是", "对", "真", "√", "✓", "wahr", "vrai", "verdadero")
+NO = ("false", "no", "n", "0", "", "否", "错", "假", "×", "falsch", "faux", "falso")
+READ = [name for name in ledger.SCHEMA if name != "row"]
+_GUARD = r"^'('*[-=+@])"  # what keeps a CSV cell from being a formula
+_WORDS = r"[^\W\d_]{4}"  # text with a word in it comes back from a spreadsheet unchanged
+
+
+@dataclass(frozen=True)
+class Review:
+    """The ledger's lines, each with its row in the raw table."""
+
+    lines: pl.DataFrame
+
+    @classmethod
+    def load(cls, edited: Data, raw: RawTable) -> Self:
+        """Read a ledger, and refuse one that was not made from this table."""
+        given = load_table(edited, {}, list(ledger.SCHEMA))
+        source = given.source if given.source != "the table" else "the ledger"
+        for name in READ:
+            require_known(name, given.cells.columns, "column", f"{source} is not a ledger")
+        lines = pl.DataFrame([stripped(as_text(given.cells[name])) for name in READ])
+        lines = lines.with_columns(
+            pl.col("column", "before", "after").str.replace(_GUARD, "$1"),
+            pl.col("reason").fill_null("set in review"),
+            applied=_truths(lines, source),
+        )
+        for rule in lines["rule"].fill_null("").unique():
+            require_known(rule, [known.value for known in Rule], "rule", source)
+        parts = [_located(part, raw, source) for part in lines.partition_by("column")]
+        return cls(pl.concat(parts) if parts else lines.with_columns(row=pl.lit(0, pl.Int64)))
+
+    def text_columns(self) -> set[str]:
+        """The columns with an unreadable cell that the user wants kept, which only text can do."""
+        kept = self.lines.filter(~pl.col("applied").any().over(changes.CELL))
+        lost = (pl.col("rule") == Rule.UNREADABLE) | (
+            (pl.col("rule") == Rule.NO_VALUE) & ~pl.col("before").str.contains(r"^[^#]*\d")
+        )
+        return set(kept.filter(lost)["column"])
+
+    def decide(self, proposed: pl.DataFrame, rules: list[Rule]) -> pl.DataFrame:
+        """The ledger's lines of these rules, in place of what was proposed for their cells."""
+        lines = self.lines.filter(pl.col("rule").is_in(rules))
+        same = [*changes.CELL, "rule"]
+        ours = proposed.select(*same, "key", ours="after").unique(same, keep="last")
+        after, own = pl.col("after"), pl.col("ours")
+        # A spreadsheet saves 02134 as 2134. That is no new decision.
+        retyped = after.cast(pl.Float64, strict=False) == own.cast(pl.Float64, strict=False)
+        decided = lines.join(ours, on=same, how="left", nulls_equal=True, maintain_order="left")
+        decided = decided.with_columns(after=pl.when(retyped).then(own).otherwise(after))
+        others = proposed.join(
+            lines, on=changes.CELL, how="anti", nulls_equal=True, maintain_order="left"
+        )
+        return changes.together([others, decided.select(*changes.SCHEMA)])
+
+
+def _truths(lines: pl.DataFrame, source: str) -> pl.Series:
+    words = lines["applied"].fill_null("").str.to_lowercase()
+    if (odd := ~words.is_in([*YES, *NO])).any():
+        line = lines.filter(odd).row(0, named=True)
+        raise BurnishError(
+            f'{source}, the line for {line["cell"]}: "applied" is "{line["applied"]}". '
+            "Write true or false."
+        )
+    return words.is_in(YES)
+
+
+def _located(lines: pl.DataFrame, raw: RawTable, source: str) -> pl.DataFrame:
+    """One column's lines with their rows, once each is seen to quote the table rightly."""
+    name = lines["column"][0]
+    if name is None and (lines["rule"] != Rule.REPEAT).any():
+        raise BurnishError(f"{source}, the line for {lines['cell'][0]}: the column is missing.")
+    if name is not None:
+        require_known(name, raw.cells.columns, "column", raw.source)
+    cells = raw.cells.to_series(0) if name is None else raw.cells[name]
+    rows = pl.int_range(len(cells), eager=True)
+    places = pl.DataFrame({"cell": raw.addresses(cells.name, rows), "row": rows})
+    lines = lines.join(places, on="cell", how="left", maintain_order="left")
+    held = stripped(as_text(cells.gather(lines["row"])))
+    wrong = lines["row"].is_null() | (_differ(lines["before"], held) & (name is not None))
+    if wrong.any():
+        at = wrong.arg_true()[0]
+        raise BurnishError(
+            f'{source} does not fit {raw.source}: it has "{lines["before"][at] or ""}" in '
+            f'{lines["cell"][at]}, and the table has "{held[at] or ""}". Review a ledger with the '
+            "file that it was made from. For another file, use --save-recipe and --recipe."
+        )
+    return lines
+
+
+def _differ(quoted: pl.Series, held: pl.Series) -> pl.Series:
+    """Whether cells differ by more than a spreadsheet's rewriting of numbers and dates."""
+    a, b = (text.cast(pl.Float64, strict=False) for text in (quoted, held))
+    rewritable = held.str.contains(r"\d") & ~held.str.contains(_WORDS) & quoted.is_not_null()
+    other_number = ((a - b).abs() > 1e-2 * b.abs()).fill_null(False)
+    other_text = quoted.str.to_lowercase().ne_missing(held.str.to_lowercase())
+    return other_number | (other_text & ~rewritable.fill_null(False))

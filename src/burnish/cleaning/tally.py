@@ -1,0 +1,52 @@
+"""A column as its distinct values, so that a rule reads each of them once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from burnish.cells.text import as_text
+
+Codes = NDArray[np.int32]
+Counts = NDArray[np.intp]
+BLANK = -1
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The distinct values in order of first use, and each row's place among them, or BLANK."""
+
+    distinct: pl.Series
+    codes: Codes
+
+    @classmethod
+    def of(cls, cells: pl.Series) -> Self:
+        distinct = cells.unique(maintain_order=True).drop_nulls()
+        if cells.dtype == pl.String:
+            codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(BLANK)
+        else:
+            places = pl.Series(np.arange(len(distinct), dtype=np.int32))
+            codes = cells.replace_strict(distinct, places, default=BLANK, return_dtype=pl.Int32)
+        return cls(distinct, codes.to_numpy())
+
+    @cached_property
+    def counts(self) -> Counts:
+        return np.bincount(self.codes + 1, minlength=len(self.distinct) + 1)[1:]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return as_text(self.distinct).to_list()
+
+    def some_rows(self, values: Counts, most: int) -> Counts:
+        """For each value, `most` rows spread over those that hold it, padded with BLANK."""
+        wanted = np.zeros(len(self.counts) + 1, np.bool_)
+        wanted[values] = True
+        rows = np.flatnonzero(wanted[self.codes])
+        rows = np.sort(self.codes[rows].astype(np.intp) << 32 | rows) & 0xFFFFFFFF
+        starts = np.cumsum(self.counts * wanted[:-1])[values] - self.counts[values]
+        counts, steps = self.counts[values, None], np.arange(most)
+        places = np.minimum(steps * np.maximum(counts, most) // most, counts - 1)
+        return np.where(steps < counts, rows[starts[:, None] + places], BLANK)

@@ -1,0 +1,45 @@
+"""Spread a column of categories into a column of ones and zeros for each."""
+
+import numpy as np
+import polars as pl
+
+from burnish.cells.text import as_text
+from burnish.cleaning.column import Column
+from burnish.cleaning.recipe import Recipe
+from burnish.errors import BurnishError
+from burnish.features.onehot import Levels
+
+MOST_LEVELS = 1000  # more are names or ids, and would make a table that nobody can open
+
+
+def levels_of(column: Column) -> tuple[str, ...]:
+    """The values that get a column each, in sorted order. A blank cell sets none of them."""
+    values = column.values.drop_nulls()
+    if not 0 < (distinct := values.n_unique()) <= MOST_LEVELS:
+        raise BurnishError(
+            f'Column "{column.name}" has {distinct:,} different values, and --one-hot takes 1 to '
+            f"{MOST_LEVELS:,}. For more, use burnish.OneHotEncoder, which is sparse."
+        )
+    return tuple(as_text(values.unique().sort()))
+
+
+def spread(table: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
+    """The table, with each column that the recipe spreads replaced by one for each level."""
+    if not any(step.one_hot for step in recipe.steps.values()):
+        return table
+    columns, taken = [], set(table.columns)
+    for column in table:
+        levels = recipe.steps[column.name].one_hot
+        if not levels:
+            columns.append(column)
+            continue
+        codes = Levels(tuple(dict.fromkeys(levels))).codes(as_text(column))
+        for code, level in enumerate(dict.fromkeys(levels)):
+            name = f"{column.name}_{level}"
+            if name in taken:
+                raise BurnishError(
+                    f'Spreading "{column.name}" would make a second column "{name}". Rename one.'
+                )
+            taken.add(name)
+            columns.append(pl.Series(name, (codes == code).astype(np.int8)))
+    return pl.DataFrame(columns)

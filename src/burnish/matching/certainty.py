@@ -1,0 +1,64 @@
+"""Whether a best guess is sure: well ahead of the runner-up, and too near to be a stranger."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import Postfix
+
+from burnish.matching.texts import Texts, pack
+from burnish.matching.typing_cost import SWAP, Costs
+
+# A long string has few chance neighbours, so its winner may cost more.
+COST_A_LETTER, COST_LESS, COST_AT_MOST = 1.1, 0.5, 11.0
+REWORDING_AT_MOST = 3.5
+IDEOGRAPHS = 0x2E80  # from here on, a character says as much as two letters
+
+# The lead needed over the runner-up, fitted to the same misspellings as the typing costs. Most wrong
+# winners there are another form of a long word: the slip hides its ending, or is a lone swap.
+SURE_LEAD, SLIP_IN_THE_ENDING, LONE_SWAP = 6.45, 2.0, 2.3
+LONG_WORD, ENDING = 9, 3
+
+# Numbers and signs, which a mistyping that is sure leaves as they are: not A+ for A-.
+SIGNS = re.compile(r"\d+|[+#<>≤≥=]|-(?!\w)|(?<!\w)-(?=\d)|(?<=\d)[.,](?=\d)")
+
+
+class Contest(NamedTuple):
+    """For each query: its winner, with its costs, and its lead over the runner-up."""
+
+    queries: Texts
+    winners: Texts
+    typing: Costs
+    cost: Costs
+    lead: Costs
+
+
+def is_sure(contest: Contest) -> NDArray[np.bool_]:
+    """An equal entry is sure unless there are two. Any other must be both near and ahead."""
+    codes, starts = pack(contest.queries.tolist())
+    lengths = np.diff(starts)
+    letters = lengths + np.diff(np.searchsorted(np.flatnonzero(codes >= IDEOGRAPHS), starts))
+    doubtful = _near(contest, letters) & _ahead(contest, lengths)
+    return np.where(contest.cost == 0, contest.lead > 0, doubtful)
+
+
+def _near(contest: Contest, letters: NDArray[np.intp]) -> NDArray[np.bool_]:
+    mistyped = contest.typing <= np.minimum(COST_A_LETTER * letters - COST_LESS, COST_AT_MOST)
+    reworded = (contest.cost < contest.typing) & (contest.cost <= REWORDING_AT_MOST)
+    same_signs = [
+        sorted(SIGNS.findall(query)) == sorted(SIGNS.findall(winner))
+        for query, winner in zip(contest.queries, contest.winners, strict=True)
+    ]
+    return (mistyped | reworded) & np.array(same_signs, np.bool_)
+
+
+def _ahead(contest: Contest, lengths: NDArray[np.intp]) -> NDArray[np.bool_]:
+    ending = process.cpdist(contest.queries, contest.winners, scorer=Postfix.similarity)
+    needed = (
+        SURE_LEAD
+        + SLIP_IN_THE_ENDING * ((lengths >= LONG_WORD) & (ending < ENDING))
+        + LONE_SWAP * ((lengths > LONG_WORD) & (contest.typing <= SWAP))
+    )
+    return contest.lead * (1 + LONG_WORD / np.maximum(lengths, 1)) >= needed

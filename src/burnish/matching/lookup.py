@@ -1,0 +1,194 @@
+"""Choose each query's best entry, and say whether the choice is sure.
+
+A query is explained either as a mistyping of an entry or as another wording of it. Both have a cost
+in negative log odds, the cheaper one counts, and the cheapest entry wins.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA, Prefix
+
+from burnish.matching.certainty import Contest, is_sure
+from burnish.matching.grams import GramIndex
+from burnish.matching.index import EditIndex
+from burnish.matching.texts import Packed, Places, Texts, fold, pack
+from burnish.matching.typing_cost import FOR_LETTER, Costs, typing_costs
+from burnish.threads import cores, spans, thread_map
+
+USUAL_EDITS = 3  # searched with no limit given, if under half an entry; grams find the rest
+QUERIES_A_TASK = 2000
+MISTYPED_UNMATCHED = 6.5  # a typo keeps most of the grams of its word
+
+# Rewording. The weights were fitted to renamed Wikipedia titles (the AutoFuzzyJoin benchmark).
+REWORDED, REWORDED_WORD = 1.0, 7.0  # a single word is seldom reworded
+QUERY_UNMATCHED, ENTRY_UNMATCHED, OTHER_OPENING, OTHER_NUMBER = 11.5, 5.5, 1.8, 3.0
+OPENING = 8  # characters
+
+NUMBER = re.compile(r"\d+")
+SEVERAL_WORDS = re.compile(r"\w\W+\w|[\u0e00-\u0eff\u3040-\u9fff]")
+
+
+class Found(NamedTuple):
+    """For each query: its entry's position (-1 for none), their similarity, and if it is sure."""
+
+    entries: Places
+    scores: Costs
+    sure: NDArray[np.bool_]
+
+
+class _Side(NamedTuple):
+    """The queries or the entries, folded."""
+
+    texts: Texts
+    packed: Packed
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "_Side":
+        folded = fold(texts)
+        return cls(np.array(folded, object), pack(folded))
+
+    def lengths(self, which: Places) -> Places:
+        return self.packed.starts[which + 1] - self.packed.starts[which]
+
+
+class _Pairs(NamedTuple):
+    """Candidates. `cost` is the lesser of `typing` and the cost of rewording."""
+
+    queries: Places
+    entries: Places
+    typing: Costs
+    cost: Costs
+
+
+def look_up(queries: Sequence[str], entries: Sequence[str], max_edits: int | None) -> Found:
+    """Match each query to one of `entries`, which are distinct and not empty."""
+    asked, known = _Side.of(queries), _Side.of(entries)
+    lengths = np.arange(np.diff(known.packed.starts).max() + 1)
+    if max_edits is None:
+        allowed = np.clip((lengths - 1) // 2, 0, USUAL_EDITS)
+    else:
+        longest = max(len(lengths), int(np.diff(asked.packed.starts).max(initial=0)))
+        allowed = np.full_like(lengths, min(max_edits, longest))
+    index = EditIndex(known.texts, known.packed, allowed)
+    grams = GramIndex(known.texts, asked.texts) if max_edits is None else None
+    size = len(queries)
+    found = Found(np.full(size, -1), np.full(size, np.nan), np.zeros(size, np.bool_))
+
+    def answer(span: slice) -> None:
+        for pairs in _candidates(asked, known, index, grams, span):
+            best, contest = _winners(asked, known, pairs)
+            found.entries[best.queries] = best.entries
+            found.scores[best.queries] = _scores(asked, known, best)
+            found.sure[best.queries] = is_sure(contest)
+
+    parts = max(size // QUERIES_A_TASK, cores() if size > QUERIES_A_TASK // 4 else 1)
+    thread_map(answer, spans(size, parts))
+    _settle_namesakes(queries, entries, found)
+    return found
+
+
+def similarities(left: Sequence[str], right: Sequence[str]) -> Costs:
+    """The score of each string on the left as a way to write the one on the right."""
+    a, b, places = _Side.of(left), _Side.of(right), np.arange(len(left))
+    typing = typing_costs(*a.packed, *b.packed, places, places)
+    return _scores(a, b, _Pairs(places, places, typing, typing))
+
+
+def _candidates(
+    asked: _Side, known: _Side, index: EditIndex, grams: GramIndex | None, span: slice
+) -> Iterator[_Pairs]:
+    for batch, i, j in index.within(asked.texts, asked.packed, span):
+        if grams is not None:
+            more_i, more_j = grams.shortlist(batch)
+            keys = np.unique(np.r_[i, more_i] * len(known.texts) + np.r_[j, more_j])
+            i, j = _with_strangers(asked, known, batch, *np.divmod(keys, len(known.texts)))
+        typing = typing_costs(*asked.packed, *known.packed, i, j)
+        if grams is None:
+            yield _Pairs(i, j, typing, typing)
+        else:
+            of_query, of_entry = grams.shares(i, j)
+            rewording = _rewording(asked, known, i, j, of_query, of_entry)
+            mistyping = typing + MISTYPED_UNMATCHED * (1 - of_query)
+            yield _Pairs(i, j, typing, np.where(typing > 0, np.minimum(mistyping, rewording), 0))
+
+
+def _with_strangers(
+    asked: _Side, known: _Side, batch: slice, i: Places, j: Places
+) -> tuple[Places, Places]:
+    """Give a query that resembles nothing a guess too, among a spread of the entries."""
+    strangers = np.setdiff1d(np.arange(batch.start, batch.stop), i)
+    step = 1 + len(known.texts) // 1000
+    nearest = process.cdist(asked.texts[strangers], known.texts[::step], scorer=OSA.distance)
+    return np.r_[i, strangers], np.r_[j, nearest.argmin(axis=1) * step]
+
+
+def _rewording(
+    asked: _Side, known: _Side, i: Places, j: Places, of_query: Costs, of_entry: Costs
+) -> Costs:
+    opening = process.cpdist(asked.texts[i], known.texts[j], scorer=Prefix.similarity)
+    (phrase_a, numbers_a), (phrase_b, numbers_b) = _wording(asked, i), _wording(known, j)
+    clash = (numbers_a != 0) & (numbers_b != 0) & (numbers_a & numbers_b == 0)
+    cost: Costs = (
+        np.where(phrase_a | phrase_b, REWORDED, REWORDED_WORD)
+        + QUERY_UNMATCHED * (1 - of_query)
+        + ENTRY_UNMATCHED * (1 - of_entry)
+        + OTHER_OPENING * (1 - np.minimum(opening, OPENING) / OPENING)
+        + OTHER_NUMBER * clash
+    )
+    return cost
+
+
+def _wording(side: _Side, which: Places) -> tuple[NDArray[np.bool_], Places]:
+    """Whether each string has several words, and a bit for each number in it."""
+    distinct, places = np.unique(which, return_inverse=True)
+    texts = side.texts[distinct]
+    phrases = [SEVERAL_WORDS.search(text) is not None for text in texts]
+    numbers = [sum({1 << int(n[-9:]) % 61 for n in NUMBER.findall(text)}) for text in texts]
+    return np.array(phrases, np.bool_)[places], np.array(numbers, np.intp)[places]
+
+
+def _winners(asked: _Side, known: _Side, pairs: _Pairs) -> tuple[_Pairs, Contest]:
+    """Each query's cheapest pair, and how it stands to the runner-up."""
+    order = np.lexsort((pairs.entries, pairs.cost, pairs.queries))
+    first = np.flatnonzero(np.diff(pairs.queries[order], prepend=-1))
+    best, rival = (
+        _Pairs(*(field[order[places]] for field in pairs))
+        for places in (first, np.minimum(first + 1, len(order) - 1))
+    )
+    contested = (rival.queries == best.queries) & (rival.entries != best.entries)
+    return best, Contest(
+        queries=asked.texts[best.queries],
+        winners=known.texts[best.entries],
+        typing=best.typing,
+        cost=best.cost,
+        lead=np.where(contested, rival.cost - best.cost, np.inf),
+    )
+
+
+def _scores(asked: _Side, known: _Side, pairs: _Pairs) -> Costs:
+    """0 to 100, from the pair alone: its spelling, or its words in any order if they say more."""
+    longer = np.maximum(asked.lengths(pairs.queries), known.lengths(pairs.entries))
+    scores = 100 * np.maximum(0, 1 - pairs.typing / (FOR_LETTER * np.maximum(longer, 1)))
+    edits = process.cpdist(
+        asked.texts[pairs.queries], known.texts[pairs.entries], scorer=OSA.distance
+    )
+    scores[edits >= np.maximum(longer, 1)] = 0
+    far = np.flatnonzero(edits > USUAL_EDITS)
+    a, b = asked.texts[pairs.queries[far]], known.texts[pairs.entries[far]]
+    words = process.cpdist(a, b, scorer=fuzz.token_sort_ratio)
+    scores[far] = np.maximum(0.95 * words, scores[far] * (1 - edits[far] / longer[far]) ** 0.5)
+    return np.round(scores, 1)
+
+
+def _settle_namesakes(queries: Sequence[str], entries: Sequence[str], found: Found) -> None:
+    """Entries that differ only in case or accents tie, unless the query is exactly one of them."""
+    tied = np.flatnonzero((found.scores == 100) & ~found.sure)
+    places = {entry: place for place, entry in enumerate(entries)} if len(tied) else {}
+    for query in tied:
+        if queries[query] in places:
+            found.entries[query], found.sure[query] = places[queries[query]], True
