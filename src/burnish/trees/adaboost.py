@@ -21,7 +21,7 @@ from burnish.trees.bootstrap import Bootstrap
 from burnish.trees.forest import Forest
 from burnish.trees.machine import add_in_any_order
 from burnish.trees.matrix import BLOCK_CELLS, Matrix
-from burnish.trees.tree import Rules, Training, Tree, row_weights
+from burnish.trees.tree import Grown, Rules, Training, draw_seeds, row_weights
 
 Floats = NDArray[np.float64]
 LIGHTEST = np.finfo(np.float64).eps  # a row that underflowed to no weight could never regain any
@@ -62,7 +62,7 @@ class Boosted:
 
 
 class _Round(NamedTuple):
-    tree: Tree
+    tree: Grown
     weight: float
     error: float
 
@@ -112,7 +112,7 @@ def _samme(
     while True:
         weights = np.maximum(weights / weights.sum(), floor)
         reached[:] = 0
-        tree = training.grow(weights, rules, int(random.integers(2**63)), reached=reached)
+        tree = training.grow(weights[None], rules, draw_seeds(random, 1), reached=reached)
         winners = tree.leaves.argmax(axis=1)
         votes = (winners[:, None] == np.arange(classes)).astype(np.float32)
         wrong = winners.astype(np.float64).take(reached) != training.targets
@@ -141,8 +141,8 @@ def _r2(
     counted, first = weights > 0, True
     while True:
         weights = np.maximum(weights / (weights.sum() or 1), LIGHTEST) * counted
-        counts = Bootstrap(weights).counts(len(weights), random)
-        tree = training.grow(counts, rules, int(random.integers(2**63)))
+        counts = Bootstrap(weights).counts(1, len(weights), random)
+        tree = training.grow(counts, rules, draw_seeds(random, 1))
         answers = training.forest([tree]).predict(X, threads)[:, 0] - training.base
         # A leaf is float32, so a target that rounds to it has been met exactly.
         misses = np.abs(answers.astype(np.float32) - training.targets.astype(np.float32)) * counted

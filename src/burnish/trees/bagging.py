@@ -5,7 +5,9 @@
 
 import math
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +16,10 @@ from burnish.threads import thread_map
 from burnish.trees.bootstrap import Bootstrap
 from burnish.trees.forest import Forest
 from burnish.trees.matrix import Matrix
-from burnish.trees.tree import Rules, Training, Tree, row_weights
+from burnish.trees.tree import Grown, Rules, Training, draw_seeds, row_weights
+
+# Small trees are grown several to a batch: about this many cells a level, and so many at most.
+BATCH_CELLS, BATCH_TREES = 1 << 16, 16
 
 
 @dataclass(frozen=True)
@@ -51,66 +56,85 @@ def fit_bagging(
     threads: int | None = None,
     deadline: float = math.inf,
 ) -> Bagged:
-    """Grow the trees, or as many as can start before `deadline`, and always one.
+    """Grow the trees, or those that can start before `deadline`, and always the first batch.
 
     `y` holds numbers, or classes numbered from 0 if `classes` says how many there are.
     """
     training = Training.of(X, y, classes, threads)
-    sampler = _Sampler(training, row_weights(weights, X.shape[0]), sampling, seed)
+    size = min(BATCH_TREES, 1 + BATCH_CELLS // (X.shape[0] * (rules.tried or X.shape[1])))
+    sampler = _Sampler(training, row_weights(weights, X.shape[0]), sampling, seed, size, trees)
 
-    def grow(number: int) -> Tree | None:
-        if number and time.monotonic() > deadline:
+    def grow(first: int) -> Grown | None:
+        if first and time.monotonic() > deadline:
             return None
-        counts, random = sampler.rows(number)
-        columns = sampler.columns(random)
-        return training.grow(counts, rules, int(random.integers(2**63)), columns)
+        sample = sampler.draw(first)
+        return training.grow(sample.weights, rules, sample.seeds, sample.columns)
 
-    grown = {n: tree for n, tree in enumerate(thread_map(grow, range(trees), threads)) if tree}
+    firsts = range(0, trees, size)
+    batches = zip(firsts, thread_map(grow, firsts, threads), strict=True)
+    grown = {first: batch for first, batch in batches if batch}
     forest = training.forest(list(grown.values()))
-    importances = sum((tree.importances for tree in grown.values()), np.zeros(X.shape[1]))
-    unseen = _out_of_bag(forest, X, sampler, list(grown), threads) if out_of_bag else None
+    importances = sum((batch.importances for batch in grown.values()), np.zeros(X.shape[1]))
+    samples = (own for first in grown for own in sampler.draw(first).weights)
+    unseen = _out_of_bag(forest, X, samples, threads) if out_of_bag else None
     return Bagged(forest, importances / (importances.sum() or 1), unseen)
 
 
+class _Sample(NamedTuple):
+    seeds: NDArray[np.uint64]
+    weights: NDArray[np.float64]
+    columns: NDArray[np.int64] | None
+
+
+@dataclass
 class _Sampler:
-    """Each tree's sample, which depends only on the seed and the tree's number."""
+    """Each batch's samples, which depend on the seed and on nothing that a thread decides."""
 
-    def __init__(
-        self, training: Training, weights: NDArray[np.float64], sampling: Sampling, seed: int
-    ) -> None:
-        self._training, self._weights, self._sampling = training, weights, sampling
-        self._seed, self._bootstrap = seed, Bootstrap(weights)
+    training: Training
+    weights: NDArray[np.float64]
+    sampling: Sampling
+    seed: int
+    size: int
+    trees: int
 
-    def rows(self, number: int) -> tuple[NDArray[np.float64], np.random.Generator]:
-        """The weight of each row, and the generator to go on drawing from."""
-        random = np.random.default_rng([self._seed, number])
-        weights, draws = self._weights, self._sampling.rows
-        if self._sampling.replace_rows:
-            weights = self._bootstrap.counts(draws or len(weights), random)
-        elif draws is not None:
-            drawn = random.permutation(np.flatnonzero(weights))[:draws]
-            weights = weights * np.bincount(drawn, minlength=len(weights))
-        if self._sampling.balanced:
-            labels = self._training.targets.astype(np.intp)
-            totals = np.bincount(labels, weights)
-            weights = weights / np.where(totals > 0, totals, 1)[labels]
-        return weights, random
+    def __post_init__(self) -> None:
+        self._bootstrap = Bootstrap(self.weights)
 
-    def columns(self, random: np.random.Generator) -> NDArray[np.int64] | None:
-        """The columns that the tree may split on, or None for all."""
-        sampling, count = self._sampling, len(self._training.binned.ranks)
-        if (sampling.columns or count) == count and not sampling.replace_columns:
+    def draw(self, first: int) -> _Sample:
+        """The samples of the batch that starts with this tree. Later trees do not change them."""
+        random, count = np.random.default_rng([self.seed, first]), self.trees - first
+        seeds, columns = draw_seeds(random, self.size)[:count], self._columns(random)
+        weights = self._rows(len(seeds), random)
+        if self.sampling.balanced:
+            labels = self.training.targets.astype(np.intp)
+            totals = np.array([np.bincount(labels, own) for own in weights])
+            weights = weights / np.where(totals > 0, totals, 1).take(labels, axis=1)
+        return _Sample(seeds, weights, None if columns is None else columns[:count])
+
+    def _rows(self, trees: int, random: np.random.Generator) -> NDArray[np.float64]:
+        rows, draws = len(self.weights), self.sampling.rows
+        if self.sampling.replace_rows:
+            return self._bootstrap.counts(trees, draws or rows, random)
+        weights = np.tile(self.weights, (trees, 1))
+        for own in weights if draws else ():
+            own[random.permutation(np.flatnonzero(own))[draws:]] = 0
+        return weights
+
+    def _columns(self, random: np.random.Generator) -> NDArray[np.int64] | None:
+        count, again = len(self.training.binned.ranks), self.sampling.replace_columns
+        taken = self.sampling.columns or count
+        if taken == count and not again:
             return None
-        return random.choice(count, sampling.columns or count, sampling.replace_columns)
+        return np.array([random.choice(count, taken, again) for _ in range(self.size)])
 
 
 def _out_of_bag(
-    forest: Forest, X: Matrix, sampler: _Sampler, numbers: list[int], threads: int | None
+    forest: Forest, X: Matrix, samples: Iterable[NDArray[np.float64]], threads: int | None
 ) -> NDArray[np.float64]:
     """Each row's mean answer from the trees that did not see it."""
     sums, counts = np.zeros((X.shape[0], len(forest.base))), np.zeros((X.shape[0], 1))
-    for place, number in enumerate(numbers):
-        unseen = np.flatnonzero(sampler.rows(number)[0] == 0)
-        sums[unseen] += forest.tree(place).predict(X[unseen], threads)
+    for number, weights in enumerate(samples):
+        unseen = np.flatnonzero(weights == 0)
+        sums[unseen] += forest.tree(number).predict(X[unseen], threads)
         counts[unseen] += 1
     return sums / np.where(counts > 0, counts, np.nan)

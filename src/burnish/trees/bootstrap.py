@@ -16,9 +16,9 @@ class Bootstrap:
         self._ends /= self._ends[-1:].copy()
         self._guide = _guide(self._ends)
 
-    def counts(self, draws: int, random: np.random.Generator) -> NDArray[np.float64]:
-        """How often each row comes up in so many draws."""
-        return _count(random.random(draws), self._ends, self._guide, self._rows)
+    def counts(self, samples: int, draws: int, random: np.random.Generator) -> NDArray[np.float64]:
+        """How often each row comes up, in each of some samples of so many draws."""
+        return _count(random.random((samples, draws)), self._ends, self._guide, self._rows)
 
 
 @kernel
@@ -36,12 +36,13 @@ def _guide(ends: NDArray[np.float64]) -> NDArray[np.int64]:
 def _count(
     chances: NDArray[np.float64], ends: NDArray[np.float64], guide: NDArray[np.int64], rows: int
 ) -> NDArray[np.float64]:
-    counts = np.zeros(rows)
-    for chance in chances:
-        row = min(int(chance * rows), rows - 1)
-        if len(ends):
-            row = guide[row]
-            while ends[row] <= chance:
-                row += 1
-        counts[row] += 1
+    counts = np.zeros((len(chances), rows))
+    for sample in range(len(chances)):
+        for chance in chances[sample]:
+            row = min(int(chance * rows), rows - 1)
+            if len(ends):
+                row = guide[row]
+                while ends[row] <= chance:
+                    row += 1
+            counts[sample, row] += 1
     return counts

@@ -1,4 +1,4 @@
-"""The kernel that grows one tree on ranked columns.
+"""The kernel that grows trees on ranked columns.
 
 A node spreads the ranks that it holds of a column over 63 buckets, with a 64th for gaps, so one
 word marks the buckets in use and a small node costs only as much as its rows. The best column is
@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from burnish.kernels import inlined, kernel
+from burnish.trees.batch import BUCKETS, CELL, COPIES, COUNT, SUM, WEIGHT, Batch, Limits, Room
 from burnish.trees.binner import GAP
 from burnish.trees.forest import LEFT, RIGHT, TEST, THRESHOLD
 from burnish.trees.machine import (
@@ -26,50 +27,23 @@ from burnish.trees.machine import (
     pointer,
 )
 
-BUCKETS = 64
 GAP_BUCKET = BUCKETS - 1
-WEIGHT, SUM, COUNT, CELL = 0, 1, 2, 4  # the numbers of a bucket, and the room that they take
 POINT = 26  # binary places in the scale from ranks to buckets: exact up to MOST_RANKS, in 32 bits
-# The rows of a large node take turns among copies of the buckets, so that no sum waits on the last.
-COPIES, ROWS_FOR_COPIES = 4, 512
+ROWS_FOR_COPIES = 256  # for each pair of numbers in a bucket; fewer do not repay adding up copies
 CLOSER_LOOKS = 3  # each is about 30 times as fine, so three tell all the ranks apart
 ROUNDING = 1e-13  # a side lighter than this share of its node is lost in the subtraction
-# An open node's rows are rows[start:stop], and the word at `link` in the splits will point to it.
-NODE = np.dtype(
-    [(name, np.int64) for name in ("start", "middle", "stop", "depth", "link", "test", "between")]
-    + [("gain", np.float64)]
-)
 
 
-class Limits(NamedTuple):
-    """How a tree grows, with every limit given as a number."""
-
-    classes: int  # 0 for regression
-    entropy: bool
-    random_cuts: bool
-    tried: int  # columns at each node
-    depth: int
-    splits: int  # 0 for no limit
-    leaf_rows: int
-    split_rows: int
-    leaf_weight: float
-    gain: float
-
-
-class Room(NamedTuple):
-    """The kernel's working memory: arrays outside it, and pointers to them inside."""
-
-    cells: Any  # by bucket; all zero between searches
-    votes: Any  # by bucket and slot; all zero between searches
-    slot_of: Any  # by class: its number among the classes in the node, from 1; zero between nodes
-    shares: Any  # by slot: its share of the node's weight
-    left: Any  # by slot: its weight on the left of the cut
-    slots: Any  # this and the rest are by row of the node
-    pairs: Any  # weight, and weight times target
-    ranks: Any
-    near: Any
-    places: Any
-    spare: Any
+class _Tree(NamedTuple):
+    table: Pointer
+    height: int
+    width: int
+    columns: Pointer
+    samples: Pointer
+    rows: Pointer
+    state: Pointer
+    splits: Pointer
+    gains: Pointer
 
 
 class _Totals(NamedTuple):
@@ -85,24 +59,6 @@ class _Cut(NamedTuple):
     gaps: int  # 0 if they go left, 1 if right, -1 if the node has none
     low: int  # a better cut may hide between this rank and `high`, if that is greater
     high: int
-
-
-def make_room(rows: int, classes: int) -> Room:
-    """Memory for a tree of so many rows."""
-    cells = np.zeros(COPIES * BUCKETS * CELL + 8)
-    return Room(
-        cells=cells[-cells.ctypes.data % 64 // 8 :],  # no cell straddles two cache lines
-        votes=np.zeros(BUCKETS * classes),
-        slot_of=np.zeros(classes, np.int32),
-        shares=np.empty(classes),
-        left=np.empty(classes),
-        slots=np.empty(rows, np.int32),
-        pairs=np.empty(2 * rows),
-        ranks=np.empty(rows, np.uint16),
-        near=np.empty(rows, np.uint16),
-        places=np.empty(rows, np.uint16),
-        spare=np.empty(rows, np.uint32),
-    )
 
 
 @inlined
@@ -194,9 +150,18 @@ def _scan(used: int, allowed: int, gaps: int, node: _Totals, limits: Limits, roo
 
 
 @inlined
+def _add_copies(sums: Pointer, size: int) -> None:
+    for copy in range(1, COPIES):
+        other = ahead(sums, size * copy)
+        for at in range(size):
+            sums[at], other[at] = sums[at] + other[at], 0.0
+
+
+@inlined
 def _tally(ranks: Pointer, low: int, span: int, scale: int, node: _Totals, room: Room) -> int:
     """Add the node's rows to their buckets, and return a bit for each bucket in use."""
-    used, turns = 0, np.uint32(COPIES - 1 if node.rows >= ROWS_FOR_COPIES else 0)
+    large = node.rows >= ROWS_FOR_COPIES * (2 + node.slots // 4)
+    used, turns = 0, np.uint32(COPIES - 1 if large else 0)
     for at in range(node.rows):  # apart from the adding, and in 32 bits, this loop is vectorised
         above = min(np.uint16(ranks[at] - low), np.uint16(span))
         bucket = np.uint32(np.uint32(above * scale) >> POINT)
@@ -205,12 +170,10 @@ def _tally(ranks: Pointer, low: int, span: int, scale: int, node: _Totals, room:
     for at in range(node.rows):
         add_and_count(ahead(room.cells, np.int64(room.places[at])), ahead(room.pairs, 2 * at))
     for at in range(node.rows if node.slots else 0):
-        bucket = room.places[at] // CELL % BUCKETS
-        room.votes[node.slots * bucket + room.slots[at]] += room.pairs[2 * at]
-    for copy in range(turns):
-        other = ahead(room.cells, BUCKETS * CELL * (copy + 1))
-        for number in range(BUCKETS * CELL):
-            room.cells[number], other[number] = room.cells[number] + other[number], 0.0
+        room.votes[room.places[at] // CELL * node.slots + room.slots[at]] += room.pairs[2 * at]
+    if large:
+        _add_copies(room.cells, BUCKETS * CELL)
+        _add_copies(room.votes, BUCKETS * node.slots)
     return used
 
 
@@ -257,41 +220,35 @@ def _search(ranks: Pointer, node: _Totals, limits: Limits, room: Room, state: Po
 
 
 @inlined
-def _gather(column: Pointer, height: int, rows: Pointer, count: int, into: Pointer) -> Pointer:
+def _gather(tree: _Tree, column: int, rows: Pointer, count: int, into: Pointer) -> Pointer:
     """The rows' ranks in a column. A node that holds every row holds them in order."""
-    for at in range(count if count < height else 0):
-        into[at] = column[rows[at]]
-    return into if count < height else column
+    ranks = ahead(tree.table, column * tree.height)
+    for at in range(count if count < tree.height else 0):
+        into[at] = ranks[rows[at]]
+    return into if count < tree.height else ranks
 
 
 @inlined
 def _best_cut(
-    table: Pointer,
-    height: int,
-    columns: NDArray[np.int64],
-    rows: Pointer,
-    node: _Totals,
-    limits: Limits,
-    room: Room,
-    state: Pointer,
+    tree: _Tree, rows: Pointer, node: _Totals, limits: Limits, room: Room
 ) -> tuple[int, Pointer, _Cut]:
     """Try columns in a random order, more than asked if none has a cut; then look closer.
 
     Returns the best column, the node's ranks in it, and the cut.
     """
     best, chosen, tried, looks = _Cut(-1.0, 0, 0, 0, 0), 0, 0, 0
-    own = room.ranks
+    own, columns = room.ranks, tree.columns
     while True:
-        if tried < len(columns) and (tried < limits.tried or best.gain < 0):
-            other = tried + _below(len(columns) - tried, state)
+        if tried < tree.width and (tried < limits.tried or best.gain < 0):
+            other = tried + _below(tree.width - tried, tree.state)
             column = columns[other]
             columns[other], columns[tried] = columns[tried], column
             tried += 1
-            ranks = _gather(ahead(table, column * height), height, rows, node.rows, room.near)
+            ranks = _gather(tree, column, rows, node.rows, room.near)
         elif best.gain >= 0:
             column, ranks = chosen, room.near
             if not looks:
-                own = _gather(ahead(table, column * height), height, rows, node.rows, own)
+                own = _gather(tree, column, rows, node.rows, own)
             if best.high <= best.low or looks == CLOSER_LOOKS:
                 break
             looks += 1
@@ -300,7 +257,7 @@ def _best_cut(
                 ranks[at] = own[at] if own[at] == GAP else min(max(own[at], low), high)
         else:
             break
-        cut = _search(ranks, node, limits, room, state)
+        cut = _search(ranks, node, limits, room, tree.state)
         if looks and cut.gain < best.gain * (1 - 1e-9):
             break
         if looks or cut.gain > best.gain:
@@ -338,78 +295,90 @@ def _threshold(between: int, edges: Pointer) -> float:
     return np.inf if bottom == GAP else 0.5 * edges[top] + 0.5 * edges[bottom - 1]
 
 
+@inlined
+def _examine(node: Any, tree: _Tree, limits: Limits, room: Room) -> None:
+    """Find a node's split and order its rows by it, or else leave it with a negative gain."""
+    rows, count, node.gain = ahead(tree.rows, node.start), node.stop - node.start, -1.0
+    if node.depth == limits.depth or count < limits.split_rows:
+        return
+    totals = _weigh(tree.samples, rows, count, limits, room)
+    if not totals.rows:
+        return
+    column, ranks, cut = _best_cut(tree, rows, totals, limits, room)
+    if cut.gain >= limits.gain:
+        left, node.between = _divide(rows, ranks, count, cut, room)
+        gaps = cut.gaps if cut.gaps >= 0 else int(2 * left <= count)  # new gaps join the majority
+        node.middle, node.test, node.gain = node.start + left, 2 * column + gaps, cut.gain
+
+
+@inlined
+def _grow_tree(
+    tree: _Tree, count: int, nodes: NDArray[Any], ends: Pointer, limits: Limits, room: Room
+) -> int:
+    """Split the open nodes until none is left, and return how many splits were made."""
+    node = nodes[0]
+    node.start, node.stop, node.depth, node.link = 0, count, 0, -1
+    opened, examined, made = 1, 0, 0
+    while opened:
+        while examined < opened:
+            _examine(nodes[examined], tree, limits, room)
+            examined += 1
+        opened = examined = opened - 1
+        node = nodes[opened]
+        for rival in range(opened if made < limits.splits else 0):
+            if nodes[rival].gain > node.gain:  # where splits are rationed, the best is made first
+                nodes[opened + 1] = node
+                nodes[opened] = nodes[rival]
+                nodes[rival] = nodes[opened + 1]
+        if node.gain < 0 or 0 < limits.splits == made:
+            ends[0], ends[1], ends[2], ends = node.start, node.stop, node.link, ahead(ends, 3)
+            continue
+        if made:
+            tree.splits[node.link] = made
+        tree.splits[4 * made + TEST], tree.splits[4 * made + THRESHOLD] = node.test, node.between
+        tree.gains[node.test >> 1] += node.gain
+        twin = nodes[opened + 1]
+        twin.start, twin.stop, twin.link = node.start, node.middle, 4 * made + LEFT
+        node.start, node.link = node.middle, 4 * made + RIGHT
+        node.depth = twin.depth = node.depth + 1
+        opened, made = opened + 2, made + 1
+    return made
+
+
 @kernel
 def grow(
     table: NDArray[np.uint16],
     edges: NDArray[np.float32],
-    samples: NDArray[np.float64],
-    rows: NDArray[np.uint32],
-    columns: NDArray[np.int64],
-    state: NDArray[np.uint64],
+    batch: Batch,
     limits: Limits,
     arrays: Room,
     nodes: NDArray[Any],
-    splits: NDArray[np.int32],
-    ends: NDArray[np.int64],
-    gains: NDArray[np.float64],
 ) -> int:
-    """Grow a tree on `rows` and `columns`, reordering both, and return its count of splits.
-
-    `samples` is each row's weight and target. Each leaf's start, stop and link go in `ends`, and
-    each split's gain is added to its column's place in `gains`.
-    """
+    """Grow the batch's trees, and return the count of all their splits."""
     room = Room(
         pointer(arrays.cells), pointer(arrays.votes), pointer(arrays.slot_of),
         pointer(arrays.shares), pointer(arrays.left), pointer(arrays.slots),
         pointer(arrays.pairs), pointer(arrays.ranks), pointer(arrays.near),
         pointer(arrays.places), pointer(arrays.spare),
     )  # fmt: skip
-    words, height = pointer(splits), table.shape[1]
-    node = nodes[0]
-    node.start, node.stop, node.depth, node.link = 0, len(rows), 0, -1
-    opened, examined, made, ended = 1, 0, 0, 0
-    while opened:
-        if examined < opened:
-            node, examined = nodes[examined], examined + 1
-            own, count, node.gain = ahead(pointer(rows), node.start), node.stop - node.start, -1.0
-            if node.depth == limits.depth or count < limits.split_rows:
-                continue
-            totals = _weigh(pointer(samples), own, count, limits, room)
-            if not totals.rows:
-                continue
-            column, ranks, cut = _best_cut(
-                pointer(table), height, columns, own, totals, limits, room, pointer(state)
-            )
-            if cut.gain >= limits.gain:
-                left, node.between = _divide(own, ranks, count, cut, room)
-                # Gaps that first appear in prediction follow the majority.
-                gaps = cut.gaps if cut.gaps >= 0 else int(2 * left <= count)
-                node.middle, node.test, node.gain = node.start + left, 2 * column + gaps, cut.gain
-            continue
-        opened = examined = opened - 1
-        node = nodes[opened]
-        if made < limits.splits:  # where splits are rationed, the best is made first
-            for rival in range(opened):
-                if nodes[rival].gain > node.gain:
-                    nodes[opened + 1] = node
-                    nodes[opened] = nodes[rival]
-                    nodes[rival] = nodes[opened + 1]
-        if node.gain < 0 or 0 < limits.splits == made:
-            ends[ended, 0], ends[ended, 1], ends[ended, 2] = node.start, node.stop, node.link
-            ended += 1
-            continue
-        if made:
-            words[node.link] = made
-        words[4 * made + TEST] = node.test
-        words[4 * made + THRESHOLD] = node.between
-        gains[node.test >> 1] += node.gain
-        twin = nodes[opened + 1]
-        twin.start, twin.stop, twin.link = node.start, node.middle, 4 * made + LEFT
-        node.start, node.link = node.middle, 4 * made + RIGHT
-        node.depth = twin.depth = node.depth + 1
-        opened, made = opened + 2, made + 1
+    (columns, height), width, made = table.shape, batch.columns.shape[1], 0
+    for number in range(len(batch.sizes)):
+        tree = _Tree(
+            pointer(table),
+            height,
+            width,
+            ahead(pointer(batch.columns), number * width),
+            ahead(pointer(batch.samples), number * 2 * height),
+            ahead(pointer(batch.rows), number * height),
+            ahead(pointer(batch.seeds), number),
+            ahead(pointer(batch.splits), 4 * made),
+            ahead(pointer(batch.gains), number * columns),
+        )
+        ends = ahead(pointer(batch.ends), 3 * (made + number))
+        batch.sizes[number, 0] = _grow_tree(tree, batch.counts[number], nodes, ends, limits, room)
+        made += batch.sizes[number, 0]
     for split in range(made):  # done last, and together, because each is a wait for memory
-        word = ahead(words, 4 * split)
+        word = ahead(pointer(batch.splits), 4 * split)
         between = ahead(pointer(edges), (word[TEST] >> 1) * edges.shape[1])
         word[THRESHOLD] = np.float32(_threshold(word[THRESHOLD], between)).view(np.int32)
     return made

@@ -1,17 +1,20 @@
-"""One tree: the rules it grows by, the rows it is given, and the values at its leaves."""
+"""The rules that a tree grows by, and the table that it learns from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from burnish.errors import BurnishError
 from burnish.kernels import kernel
+from burnish.trees.batch import NODE, Batch, Limits, make_room
 from burnish.trees.binner import Binned, bin_columns
 from burnish.trees.forest import Forest
-from burnish.trees.grower import NODE, Limits, grow, make_room
+from burnish.trees.grower import grow
+from burnish.trees.leaves import leaf_values
+from burnish.trees.machine import add_in_any_order
 from burnish.trees.matrix import Matrix
 
 LARGEST_TARGET = float(np.finfo(np.float32).max)  # leaves are float32
@@ -32,10 +35,26 @@ class Rules:
     entropy: bool = False  # in place of Gini impurity
     class_weights: tuple[float, ...] = ()  # multiply the rows' weights inside the tree alone
 
+    def limits(self, classes: int, rows: int, columns: int) -> Limits:
+        """The rules in exactly the types that the kernel was compiled for."""
+        return Limits(
+            classes=int(classes),
+            entropy=bool(self.entropy and classes),
+            random_cuts=bool(self.random_cuts),
+            tried=int(self.tried or columns),
+            depth=int(rows if self.depth is None else min(max(self.depth, 0), rows)),
+            splits=int(min(self.leaves or 1, rows)) - 1,
+            leaf_rows=int(min(max(self.leaf_rows, 1), rows)),
+            split_rows=int(min(max(self.split_rows, 2 * self.leaf_rows), rows + 1)),
+            leaf_weight=float(self.leaf_weight),
+            gain=float(max(self.gain, 0)),
+        )
 
-class Tree(NamedTuple):
-    """A tree in the arrays of a `Forest`, with the share of its gain that each column earned."""
 
+class Grown(NamedTuple):
+    """Trees in the arrays of a `Forest`, with the sum over them of each column's share of gain."""
+
+    sizes: NDArray[np.int32]
     splits: NDArray[np.int32]
     leaves: NDArray[np.float32]
     importances: NDArray[np.float64]
@@ -67,56 +86,47 @@ class Training:
 
     def grow(
         self,
-        weights: NDArray[Any],
+        weights: NDArray[np.float64],
         rules: Rules,
-        seed: int,
-        columns: ArrayLike | None = None,
+        seeds: NDArray[np.uint64],
+        columns: NDArray[np.int64] | None = None,
         reached: NDArray[np.int32] | None = None,
-    ) -> Tree:
-        """A tree on the rows that have weight. `reached` is given the leaf of each such row."""
-        table, edges = self.binned.ranks, self.binned.edges
+    ) -> Grown:
+        """A tree for each seed, on its row of `weights` and of `columns`.
+
+        With one tree, `reached` is given the leaf of each row that has weight.
+        """
         if rules.class_weights:
             weights = weights * np.take(rules.class_weights, self.targets.astype(np.intp))
-        samples, rows = np.empty((len(weights), 2)), np.empty(len(weights), np.uint32)
-        count, weight = _take(np.asarray(weights, np.float64), self.targets, samples, rows)
-        if not count:
+        (trees, rows), width = weights.shape, len(self.binned.ranks)
+        limits = rules.limits(self.classes, rows, width)
+        most = min(rows, 2 ** min(limits.depth, 31))
+        batch = Batch(
+            samples=np.empty((trees, rows, 2)),
+            rows=np.empty((trees, rows), np.uint32),
+            counts=np.empty(trees, np.int64),
+            columns=np.tile(np.arange(width), (trees, 1)) if columns is None else columns,
+            seeds=seeds,
+            sizes=np.zeros((trees, 3), np.int32),
+            splits=np.empty((trees * most, 4), np.int32),
+            ends=np.empty((trees * most, 3), np.int64),
+            gains=np.zeros((trees, width)),
+        )
+        _lay_out(weights, self.targets, batch)
+        if not batch.counts.all():
             raise BurnishError("A tree was given no row with any weight. Raise the class weights.")
-        limits = Limits(
-            self.classes,
-            bool(rules.entropy and self.classes),
-            bool(rules.random_cuts),
-            int(rules.tried or len(table)),
-            int(count if rules.depth is None else rules.depth),
-            int(rules.leaves or 1) - 1,
-            int(max(rules.leaf_rows, 1)),
-            int(max(rules.split_rows, 2 * rules.leaf_rows)),
-            float(rules.leaf_weight * weight),
-            float(max(rules.gain, 0) * weight),
-        )
-        order = np.arange(len(table)) if columns is None else np.array(columns, np.int64)
-        most = min(count, 2 ** min(limits.depth, 31))
-        nodes, splits = np.empty(most + 1, NODE), np.empty((most, 4), np.int32)
-        ends, gains = np.empty((most, 3), np.int64), np.zeros(len(table))
-        state, room = np.array([seed], np.uint64), make_room(count, self.classes)
-        made = grow(
-            table, edges, samples, rows[:count], order, state, limits, room,
-            nodes, splits, ends, gains,
-        )  # fmt: skip
-        splits = splits[:made].copy()
-        reached = np.empty(0, np.int32) if reached is None else reached
-        leaves = _leaves(samples, rows, ends[: made + 1], self.classes, splits, reached)
-        return Tree(splits, leaves, gains / (gains.sum() or 1))
+        room, nodes = make_room(rows, self.classes), np.empty(most + 1, NODE)
+        made = grow(self.binned.ranks, self.binned.edges, batch, limits, room, nodes)
+        leaves = leaf_values(batch, made, self.classes, reached)
+        totals = batch.gains.sum(axis=1, keepdims=True)
+        importances = (batch.gains / np.where(totals > 0, totals, 1)).sum(axis=0)
+        return Grown(batch.sizes, batch.splits[:made].copy(), leaves, importances)
 
-    def forest(self, trees: Sequence[Tree]) -> Forest:
-        """The mean of the trees."""
-        return Forest(
-            np.array([(len(tree.splits), len(tree.leaves), 0) for tree in trees], np.int32),
-            np.concatenate([tree.splits for tree in trees]),
-            np.concatenate([tree.leaves for tree in trees]),
-            np.full(max(self.classes, 1), self.base),
-            float(len(trees)),
-            len(self.binned.ranks),
-        )
+    def forest(self, parts: Sequence[Grown]) -> Forest:
+        """The mean of all the trees."""
+        sizes, splits, leaves = map(np.concatenate, zip(*(part[:3] for part in parts), strict=True))
+        base = np.full(max(self.classes, 1), self.base)
+        return Forest(sizes, splits, leaves, base, float(len(sizes)), len(self.binned.ranks))
 
 
 def row_weights(weights: ArrayLike | None, rows: int) -> NDArray[np.float64]:
@@ -128,61 +138,21 @@ def row_weights(weights: ArrayLike | None, rows: int) -> NDArray[np.float64]:
     return scaled / float(scaled.mean())
 
 
-@kernel
-def _take(
-    weights: NDArray[np.float64],
-    targets: NDArray[np.float64],
-    samples: NDArray[np.float64],
-    rows: NDArray[np.uint32],
-) -> tuple[int, float]:
-    """Lay each weight beside its target, and list the rows that have any weight."""
-    count, total = 0, 0.0
-    for row in range(len(weights)):
-        samples[row, 0], samples[row, 1], rows[np.uint32(count)] = weights[row], targets[row], row
-        count, total = count + (weights[row] > 0), total + weights[row]
-    return count, total
+def draw_seeds(random: np.random.Generator, count: int) -> NDArray[np.uint64]:
+    """A seed for each of so many trees."""
+    return random.integers(2**64, size=count, dtype=np.uint64)
 
 
 @kernel
-def _leaves(
-    samples: NDArray[np.float64],
-    rows: NDArray[np.uint32],
-    ends: NDArray[np.int64],
-    classes: int,
-    splits: NDArray[np.int32],
-    reached: NDArray[np.int32],
-) -> NDArray[np.float32]:
-    """Each leaf's mean or class shares, with the splits linked to them.
-
-    The pure leaves of a class share one row, so a full tree stays small with any number of classes.
-    """
-    places, pure_place, count = np.empty(len(ends), np.int64), np.zeros(classes, np.int64), 0
-    for leaf in range(len(ends)):
-        label, pure = samples[rows[ends[leaf, 0]], 1], classes > 0
-        for at in range(ends[leaf, 0], ends[leaf, 1]):
-            if not pure:
-                break
-            pure = samples[rows[at], 1] == label
-        if not (pure and pure_place[int(label)]):
-            count += 1
-            if pure:
-                pure_place[int(label)] = count
-        places[leaf] = (pure_place[int(label)] if pure else count) - 1
-    width = max(classes, 1)
-    leaves, sums, filled = np.empty((count, width), np.float32), np.zeros(width), 0
-    for leaf in range(len(ends)):
-        start, stop, link, place = ends[leaf, 0], ends[leaf, 1], ends[leaf, 2], places[leaf]
-        if link >= 0:
-            splits[link >> 2, link & 3] = ~place
-        for at in range(start, stop if len(reached) else start):
-            reached[rows[at]] = place
-        if place == filled:
-            total = 0.0
-            for at in range(start, stop):
-                weight, target = samples[rows[at], 0], samples[rows[at], 1]
-                sums[int(target) if classes else 0] += weight if classes else weight * target
-                total += weight
-            for output in range(width):
-                leaves[place, output], sums[output] = sums[output] / total, 0.0
-            filled += 1
-    return leaves
+def _lay_out(weights: NDArray[np.float64], targets: NDArray[np.float64], batch: Batch) -> None:
+    """Put each row's share of the weight beside its target, and list the rows that have any."""
+    for tree in range(len(weights)):
+        own, samples, rows = weights[tree], batch.samples[tree], batch.rows[tree]
+        count, total = 0, 0.0
+        for row in range(len(own)):
+            total = add_in_any_order(total, own[row])
+        for row in range(len(own)):
+            share = own[row] * (1 / total)
+            samples[row, 0], samples[row, 1], rows[np.uint32(count)] = share, targets[row], row
+            count += share > 0
+        batch.counts[tree] = count
