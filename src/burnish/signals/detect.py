@@ -1,0 +1,70 @@
+"""All the detectors in turn, each working on what the earlier ones left."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from burnish.signals.cycle import find_period, profile
+from burnish.signals.faults import DOUBTFUL, Faults, Floats, Kind, Mask, bridged
+from burnish.signals.flats import find_codes, find_flats
+from burnish.signals.jumps import find_jumps
+from burnish.signals.pulses import find_pulses
+from burnish.signals.scale import usual_move
+
+FEWEST_READINGS = 20  # fewer cannot say what an ordinary step is
+CYCLE_GAIN = 0.9  # taking a cycle out adds its noise, so it must shrink the moves to this share
+BEATS = 20  # so many events in a row, evenly spaced, are a rhythm
+EVEN = 1.5  # the longest wait between beats over the shortest
+BEAT_SHARE = 0.015  # of the time; rarer events are faults even if a timer causes them
+
+
+def detect(values: Floats, good: Mask) -> Faults:
+    """The faults among the `good` points of an evenly spaced series. They may overlap."""
+    codes = find_codes(values, good)
+    good = good & ~codes.mask(len(values))
+    if good.sum() < FEWEST_READINGS:
+        return codes
+    flats = find_flats(values[good]).at(np.flatnonzero(good))
+    good[flats.points()] = False
+    if good.sum() < FEWEST_READINGS:
+        return Faults.joined([codes, flats])
+
+    raw = bridged(values, good)
+    plain = _without_cycle(raw)
+    jumps, steps = find_jumps(raw, plain, good)
+    # What has a pulse's shape stays in the series, to be traced to its ends and judged as one.
+    sharp, jumps = jumps[jumps.kind == Kind.PULSE], jumps[jumps.kind != Kind.PULSE]
+    good[jumps.points()] = False
+    raw, plain = bridged(raw, good), bridged(plain, good)
+    plain -= np.repeat(
+        np.append(0, plain[steps] - plain[steps - 1]).cumsum(),
+        np.diff(steps, prepend=0, append=len(plain)),
+    )
+    events = Faults.joined([jumps, find_pulses(raw, plain, sharp)])
+    return Faults.joined([codes, flats, _doubt_rhythms(events)])
+
+
+def _without_cycle(raw: Floats) -> Floats:
+    if period := find_period(raw):
+        plain = raw - profile(raw, period)
+        if usual_move(plain, 2, 0.9) < CYCLE_GAIN * usual_move(raw, 2, 0.9):
+            return plain
+    return raw
+
+
+def _doubt_rhythms(events: Faults) -> Faults:
+    """Events that keep time, as a heart or a valve does, are at most doubtful."""
+    reached = np.maximum.accumulate(events.stop)
+    apart = events.start > np.append(-1, reached)[:-1]
+    if apart.sum() <= BEATS:
+        return events
+    start, length = events.start[apart], (events.stop - events.start)[apart]
+    waits, lengths = (
+        sliding_window_view(np.diff(start), BEATS),
+        sliding_window_view(length[1:], BEATS),
+    )
+    busy = lengths.sum(axis=1) > np.maximum(BEAT_SHARE * waits.sum(axis=1), BEATS)
+    even = busy & (waits.max(axis=1) < EVEN * waits.min(axis=1))
+    beat = (np.convolve(even, np.ones(BEATS + 1)) > 0)[apart.cumsum() - 1]
+    return replace(events, strength=np.where(beat, DOUBTFUL, events.strength))

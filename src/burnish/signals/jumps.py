@@ -1,0 +1,173 @@
+"""Faults with sharp edges: spikes, erratic bursts and temporary level shifts."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from burnish.signals.account import LONGEST_BURST, STRONG, Steps, cheapest_account
+from burnish.signals.faults import (
+    DOUBTFUL,
+    NO_FAULTS,
+    Faults,
+    Floats,
+    Kind,
+    Mask,
+    Places,
+    longest_fillable,
+    points,
+    reduced,
+)
+from burnish.signals.scale import APART, LOW_SHARE, excursion, swing, usual_move
+from burnish.signals.steps import lasting, unlike_steps
+
+BLOCK = 32
+BLOCKS_AROUND = 4  # restlessness that lasts longer than this many blocks is the series' own
+QUARTILE_TO_LIMIT = 1.7  # a little under a normal law's 2.0, so that calm stretches keep the unit
+MEAN_TO_LIMIT = 2.4  # likewise, under 2.9
+FLANK = 32
+SEEN_RAW = 0.4  # of a jump must be in the readings, or else taking the cycle out made it
+LONGEST_SPIKE = 2
+SHORTEST_SQUARE = 9  # fewer points do not show whether a top is flat
+SQUARE_DWELL = 0.6  # of its time near the top; a pulse spends about a third there
+SMOOTH_TRAVEL = 2.5  # times its height: up and down once, with a little noise
+# The height of a sure fault, in usual moves. Normal noise passes 2.4 once in 40 million steps.
+SURE_HEIGHT = {Kind.SPIKE: 2.4, Kind.SHIFT: 2.3, Kind.BURST: 3.0, Kind.PULSE: 3.0}
+TALL = 2.4  # usual moves: lower stretches are part of the series' own restlessness
+WANDER_POWER = 0.12  # a price that wanders 8 moves in a shift's time needs edges 30% higher
+LEAST_SHARE = 0.2  # of the series' swing: less is too slight to rewrite a whole stretch for
+PLAIN = 4.0  # a strength at which the swing no longer matters
+
+
+class Jumps(NamedTuple):
+    """The faults, and the places that the series reaches by a step of its own."""
+
+    faults: Faults
+    steps: Places
+
+
+def find_jumps(raw: Floats, plain: Floats, good: Mask) -> Jumps:
+    """Search `plain`, which is `raw` less its cycle, passing over what is not `good`."""
+    places = np.flatnonzero(good)
+    # One sound point more at each end, so that a spike there has two edges.
+    values = np.concatenate([[np.median(plain[places[:3]])], plain[good], [0.0]])
+    values[-1] = np.median(values[-4:-1])
+    if not (unit := usual_move(values)):
+        return Jumps(NO_FAULTS, places[:0])
+    series = _ordinary(values, unit, raw, places)
+    longest = min(max(LONGEST_BURST, longest_fillable(len(good))), len(values) // 4)
+    start, stop, shifted = _stretches(series, longest)
+    jumps = series.jumps
+    strong = jumps[np.abs(values[jumps + 1] - values[jumps]) > STRONG * series.scale[jumps]]
+    steps = lasting(values, np.setdiff1d(strong, points(start - 1, stop), True), unit)
+
+    first, last = places[start - 1], places[stop - 2] + 1
+    kind, height = _shapes(values, start, stop, shifted)
+    needed = np.select([kind == each for each in SURE_HEIGHT], list(SURE_HEIGHT.values()))
+    strength = (
+        height / needed / np.maximum(series.scale[start], _beside(series, start, stop, height))
+    )
+    shift = kind == Kind.SHIFT
+    seen = np.where(shift, height, np.minimum(height, 1.5 * excursion(raw, first, last)))
+    weight = seen / (LEAST_SHARE * swing(raw, last - first) + unit / 1000)
+    weight = np.maximum(weight, strength * seen / np.maximum(height, unit) / PLAIN)
+    strength = np.where(kind == Kind.SPIKE, strength, np.minimum(strength, weight))
+
+    length = (last - first)[shift]
+    unlike = unlike_steps(values, start[shift], stop[shift], steps, unit)
+    risk = np.hypot(1, length / longest_fillable(len(good)))
+    risk *= series.drift[length.clip(max=LONGEST_BURST)] ** WANDER_POWER
+    strength[shift] = np.minimum(strength[shift] / risk, unlike)
+    own = np.flatnonzero(shift)[unlike < DOUBTFUL]
+    steps = np.union1d(steps, np.intersect1d(strong, points(start[own] - 1, stop[own]), True))
+    return Jumps(
+        Faults.of(first, last, kind, strength), places[steps[(steps > 0) & (steps < len(places))]]
+    )
+
+
+def _ordinary(values: Floats, unit: float, raw: Floats, places: Places) -> Steps:
+    """Measure what is ordinary at each step, and find the steps that are not."""
+    lags = [lag for lag in (1, 2, 4, 16, 64, 256) if lag <= max(1, len(values) // 4)]
+    moves = np.maximum.accumulate([usual_move(values, lag, LOW_SHARE) or unit for lag in lags])
+    drift = np.interp(np.arange(LONGEST_BURST + 1) + 1, lags, moves / moves[0])
+    sizes = np.abs(np.diff(values))
+    scale = _local_scale(sizes, unit)
+    gaps = np.flatnonzero(np.diff(places) > 1)
+    scale[gaps + 1] *= drift[(places[gaps + 1] - places[gaps] - 1).clip(max=LONGEST_BURST)]
+    jumps = np.flatnonzero(sizes > scale)
+    origin, landing = places.take([jumps - 1, jumps], mode="clip")
+    seen = np.abs(raw[landing] - raw[origin]) >= SEEN_RAW * sizes[jumps]
+    return Steps(values, scale, drift, jumps[seen | (origin == landing)])
+
+
+def _local_scale(sizes: Floats, unit: float) -> Floats:
+    """The usual move at each step: the whole series', or more where it is restless for long."""
+    whole = len(sizes) // BLOCK
+    if whole <= 2 * BLOCKS_AROUND:
+        return np.full(len(sizes), unit)
+    quartiles = np.sort(sizes[: whole * BLOCK].reshape(whole, BLOCK))[:, 3 * BLOCK // 4 - 1]
+    padded = np.pad(quartiles, (BLOCKS_AROUND, BLOCKS_AROUND + 1), "reflect")
+    local = np.sort(sliding_window_view(padded, 2 * BLOCKS_AROUND + 1))[:, BLOCKS_AROUND]
+    return np.repeat(np.maximum(QUARTILE_TO_LIMIT * local, unit), BLOCK)[: len(sizes)]
+
+
+def _stretches(series: Steps, longest_shift: int) -> tuple[Places, Places, Mask]:
+    """The start and stop of each fault in the cheapest account, and whether it is a shift.
+
+    The account may break a burst at a point that happens to lie near the level, so pieces with
+    next to nothing between them are joined. Two spikes alone stay two.
+    """
+    closing, shifted, taken = cheapest_account(series, longest_shift)
+    start, stop = series.jumps[taken] + 1, series.jumps[closing[taken]] + 1
+    close, single = start[1:] - stop[:-1] <= LONGEST_SPIKE, stop - start == 1
+    tall = excursion(series.values, start, stop) > TALL * series.scale[start]
+    close &= tall[1:] & tall[:-1]
+    crowded = np.pad(close, 1)
+    joined = close & (~single[1:] | ~single[:-1] | crowded[:-2] | crowded[2:])
+    opens, closes = np.ones((2, len(start)), bool)
+    opens[1:] = closes[:-1] = ~joined
+    return start[opens], stop[closes], (shifted[taken] & closes)[opens]
+
+
+def _shapes(values: Floats, start: Places, stop: Places, shifted: Mask) -> tuple[Places, Floats]:
+    """Each stretch's kind and height."""
+    length, height = stop - start, excursion(values, start, stop)
+    inside = points(start, stop)
+    travel = reduced(np.add, np.abs(values[inside] - values[inside - 1]), length)
+    smooth = travel - np.abs(values[start] - values[start - 1]) < SMOOTH_TRAVEL * height
+
+    def edges(steps: int) -> Floats:
+        """The lesser of the ways in and out, over a few steps."""
+        depth = np.minimum(steps, length) - 1
+        entry, leaving = (
+            values[start + depth] - values[start - 1],
+            values[stop - 1 - depth] - values[stop],
+        )
+        return np.asarray(np.minimum(np.abs(entry), np.abs(leaving)))
+
+    off = np.abs(values[inside] - np.repeat((values[start - 1] + values[stop]) / 2, length))
+    dwell = reduced(np.add, 1.0 * (off > np.repeat(0.75 * height, length)), length) / length
+    square = (length >= SHORTEST_SQUARE) & (dwell > SQUARE_DWELL)
+    shifted = np.where(smooth, square | (shifted & (edges(2) > height / 2)), shifted)
+    shapes = [length <= LONGEST_SPIKE, shifted, smooth]
+    kind = np.select(shapes, [Kind.SPIKE, Kind.SHIFT, Kind.PULSE], Kind.BURST)
+    # A burst is erratic throughout and starts at once, unlike a passing cloud.
+    erratic = np.minimum(height, np.minimum(2.5 * travel / length, 4 * edges(1)))
+    heights = [np.maximum(edges(1), edges(2)), erratic]
+    return kind, np.select([kind == Kind.SHIFT, kind == Kind.BURST], heights, height)
+
+
+def _beside(series: Steps, start: Places, stop: Places, height: Floats) -> Floats:
+    """The usual move beside each fault, from the steps that no tall fault explains."""
+    values, scale = series.values, series.scale
+    sound = np.ones(len(scale), bool)
+    tall = height > 1.5 * TALL * scale[start]
+    sound[points(start[tall] - 1, stop[tall])] = False
+    total, count = np.zeros((2, len(start)))
+    for away in range(FLANK):
+        at = np.clip([start - 2 - away, stop + away], 0, len(scale) - 1)
+        total += (
+            np.minimum(np.abs(values[at + 1] - values[at]), APART * scale[at]) * sound[at]
+        ).sum(axis=0)
+        count += sound[at].sum(axis=0)
+    return np.asarray(MEAN_TO_LIMIT * total / count.clip(1))

@@ -1,0 +1,81 @@
+"""What counts as large in a series, measured so that its faults do not count."""
+
+import numpy as np
+
+from burnish.signals.faults import Floats, Places, points, reduced
+
+SAMPLE = 16_384  # fixes a 98% quantile to about 2%
+GOLDEN = (5**0.5 - 1) / 2
+MOST = 0.98
+LOW_SHARE = 0.8  # a long lag often spans a fault, so its moves are read lower down their law
+MOVE_TO_SWING = 2.5
+APART = 3.0  # a size this many times the usual limit is not of the series' own making
+SWING_LAGS = (16, 64, 256, 1024, 4096)
+FEW_MOVES = 8
+STILL_SHARE = 0.01  # a series that barely ever moves is judged against its level instead
+
+
+def sample(length: int) -> Places:
+    """Places spread over a series, which no cycle can fall in step with."""
+    if length <= SAMPLE:
+        return np.arange(max(length, 0))
+    return ((np.arange(SAMPLE) + np.arange(SAMPLE) * GOLDEN % 1) * (length / SAMPLE)).astype(
+        np.intp
+    )
+
+
+def usual_limit(sizes: Floats, share: float = MOST) -> float:
+    """The quantile of the sizes that belong together, leaving out those that stand far above.
+
+    It climbs from the median, so it follows a heavy tail but stops at a gap. Zeros are many in a
+    coarse or resting series, so it also covers most of the sizes that are not zero.
+    """
+    sizes = np.sort(sizes)
+    zeros = int(np.searchsorted(sizes, 0, side="right"))
+    if zeros == len(sizes):
+        return 0.0
+    limit = sizes[(zeros + len(sizes) - 1) // 2]
+    while True:
+        kept = int(np.searchsorted(sizes, APART * limit, side="right")) - 1
+        higher = sizes[int(max(share * kept, zeros + 0.9 * share * (kept - zeros)))]
+        if higher <= limit:
+            return float(limit)
+        limit = higher
+
+
+def usual_move(values: Floats, lag: int = 1, share: float = MOST) -> float:
+    """How far the series moves in `lag` steps, at the most, in the ordinary way."""
+    places = sample(len(values) - lag)
+    moves = np.abs(values[places + lag] - values[places])
+    if np.count_nonzero(moves) < FEW_MOVES:
+        moves = np.abs(values[lag:] - values[:-lag])
+        moves = moves[moves > 0]
+        if len(moves) < FEW_MOVES and (level := abs(np.median(values[places]))):
+            return float(STILL_SHARE * level)
+    return usual_limit(moves, share)
+
+
+def spread(values: Floats) -> float:
+    """The range of the middle 96% of the values."""
+    low, high = np.quantile(values[sample(len(values))], [0.02, 0.98])
+    return float(high - low)
+
+
+def swing(values: Floats, widths: Places) -> Floats:
+    """How far the series ranges around faults of these widths. A long trend does not count."""
+    lags = [lag for lag in SWING_LAGS if lag <= len(values) // 8]
+    if not lags:
+        return np.full(len(widths), spread(values))
+    moves = [MOVE_TO_SWING * usual_move(values, lag, LOW_SHARE) for lag in lags]
+    return np.minimum(
+        spread(values), np.interp(4 * widths + 64, lags, np.maximum.accumulate(moves))
+    )
+
+
+def excursion(values: Floats, start: Places, stop: Places) -> Floats:
+    """How far each stretch goes beyond both of the points beside it."""
+    before, after = values.take([start - 1, stop], mode="clip")
+    inside = values[points(start, stop)]
+    high, low = (reduced(pick, inside, stop - start) for pick in (np.maximum, np.minimum))
+    beyond = np.maximum(high - np.maximum(before, after), np.minimum(before, after) - low)
+    return np.asarray(beyond.clip(0))
