@@ -98,8 +98,9 @@ class Moments:
         """Microseconds since midnight, on the cell's own clock or in UTC. Null if unreadable."""
 
         def elapsed(text: str) -> int | None:
-            clock = read_clock(text)
-            return clock and (clock.seconds - ((utc and clock.offset) or 0)) * MICROSECONDS
+            if (clock := read_clock(text)) is None:
+                return None
+            return (clock.seconds - (clock.offset or 0) * utc) * MICROSECONDS
 
         whole = map_distinct(self.clocks, elapsed, pl.Int64())
         return whole if self.fractions is None else whole + self.fractions

@@ -6,15 +6,13 @@ from functools import lru_cache
 from burnish.cells.dates import is_moment
 from burnish.cells.numbers import affix_of
 from burnish.cells.text import MARKERS
-from burnish.cells.units import CURRENCIES, MEASURES
+from burnish.cells.units import KNOWN_UNITS
 
 BLANK, MARKER, WORD, NUMBER, DATE, TRUTH = "", "marker", "word", "number", "date", "truth"
 AMOUNT = "amount"  # a number with a sign of its unit
 NUMERIC = (NUMBER, AMOUNT)
 VALUES = (*NUMERIC, DATE, TRUTH)
 LONGEST_CODE = 24
-
-_KNOWN_UNITS = {"%", *CURRENCIES.values(), *MEASURES}
 
 
 @lru_cache(maxsize=1 << 14)
@@ -32,7 +30,7 @@ def kind_of(cell: str) -> str:
     if affix := affix_of(cell):
         if not affix.unit:
             return NUMBER
-        if affix.unit in _KNOWN_UNITS:
+        if affix.unit in KNOWN_UNITS:
             return AMOUNT
     if is_moment(cell):
         return DATE

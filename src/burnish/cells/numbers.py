@@ -52,6 +52,11 @@ class Amounts:
             ~self.digits.str.contains(_GRAMMARS[mark]), None
         )
 
+    def readable(self, unit: str) -> pl.Series:
+        """Which cells are amounts in `unit`, with one decimal mark or the other."""
+        known = map_distinct(self.patterns, lambda found: _factor(found, unit), pl.Float64())
+        return known.is_not_null() & self.digits.str.contains("|".join(_GRAMMARS.values()))
+
     def values(self, decimal: str, unit: str | None) -> pl.Series:
         """The amounts in `unit`. `decimal` decides only for digits that read two ways."""
         sizes = self.read(decimal)

@@ -27,7 +27,8 @@ PROBE = 10_000  # enough cells to tell whether a long column repeats itself
 
 def stripped(text: pl.Series) -> pl.Series:
     """The cells without spaces at their ends. Null where nothing is left."""
-    return text.str.strip_chars(SPACES).replace("", None)
+    text = text.str.strip_chars(SPACES)
+    return text.set(empty, None) if (empty := text == "").any() else text
 
 
 def is_marker(text: pl.Series) -> pl.Series:
@@ -51,9 +52,9 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 def condensed(text: pl.Series) -> pl.Series:
     """Each value at least once: the distinct values of a column that repeats, or else all of it."""
-    probe = text.head(PROBE)
-    repeats = len(text) > FEW and probe.n_unique() * 2 < len(probe)
-    return text.unique(maintain_order=True) if repeats else text
+    if len(text) <= FEW or text.head(PROBE).n_unique() * 2 > min(len(text), PROBE):
+        return text
+    return text.unique(maintain_order=True)
 
 
 def map_distinct(

@@ -121,6 +121,8 @@ MEASURES = {
     for spelling in spellings.split()
 }
 
+KNOWN_UNITS = frozenset(("%", "°C", "°F", *CURRENCIES.values(), *MEASURES))
+
 # These follow a number to make a name or a rank of it, not an amount.
 _LABELS = re.compile(
     r"st|nd|rd|th|er|ème|[ap]m|x|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -128,7 +130,7 @@ _LABELS = re.compile(
 )
 _AFFIX = re.compile(
     r"(?P<open>\()? ?(?P<sign>[-+−–])? ?(?P<money>[^#()+−– -]*) ?(?P<late_open>\()?"
-    r"(?P<late_sign>[-+−–])? ?#(?:\.|[.,]-)?(?P<close>\))?(?P<gap> *)"
+    r"(?P<late_sign>[-+−–])? ?#(?:[.,]-|\.)?(?P<close>\))?(?P<gap> *)"
     r"(?P<word>[^#()]*?) ?(?P<late_close>\))?(?P<last_sign>-)?"
 )
 _UNIT = re.compile(r"(?:°|[^\W\d_]){1,12}[23]?(?:/[^\W\d_]{1,8}[23]?)?")
@@ -210,8 +212,10 @@ def _could_be_unit(word: str, spaced: bool) -> bool:
     if not _UNIT.fullmatch(word) or _LABELS.fullmatch(word.lower()):
         return False
     if not word.isascii():
-        return True
-    return not (word.istitle() and len(word) > 3) if spaced else len(word.rstrip("23")) > 1
+        return not re.match("[A-Z][^a-z]", word)  # the grade 5A景区
+    if word.istitle() and len(word) > 2 + spaced:
+        return False
+    return spaced or len(word.rstrip("23")) > 1
 
 
 def conversion(unit: str, wanted: str) -> float | None:

@@ -1,16 +1,46 @@
 """A column of dates or times: one order of day and month, decided by all its cells."""
 
 import re
+from datetime import date
 
 import polars as pl
 
 from burnish.cells.dates import read_day, take_apart
+from burnish.cells.text import FEW
 from burnish.cleaning.column_type import ColumnType
 from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 
 OUTVOTED = 20  # an order shown this many times as often as the other is the column's
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?)?")
+_EARLIEST = date(1000, 1, 1)
 _SHORT_YEAR = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d) ?", re.ASCII)
+
+
+def iso_moments(cells: pl.Series) -> pl.Series | None:
+    """The column's dates or datetimes, if all are in one ISO spelling, as programs write them."""
+    first = next(filter(None, cells[:FEW].to_list()), "") if cells.dtype == pl.String else ""
+    if not (parts := _ISO.fullmatch(first)):
+        return None
+    if parts[1]:
+        spelling = f"%Y-%m-%d{parts[1]}%H:%M:%S{'%.f' if parts[2] else ''}"
+        values = cells.str.to_datetime(spelling, time_unit="us", strict=False, cache=False)
+    else:
+        values = cells.str.to_date("%Y-%m-%d", strict=False, cache=False)
+    # The parser would take 24-03-05 for a day of the year 24.
+    sound = (
+        values.null_count() == cells.null_count() and not (values.cast(pl.Date) < _EARLIEST).any()
+    )
+    return values if sound else None
+
+
+def learn_iso(cells: pl.Series, day_first: bool | None) -> tuple[ColumnType, pl.Series] | None:
+    """The type and the values of a column in one ISO spelling."""
+    if (values := iso_moments(cells)) is None:
+        return None
+    return ColumnType(
+        "date" if values.dtype == pl.Date else "datetime", day_first=day_first
+    ), values
 
 
 def learn_moments(text: pl.Series) -> tuple[ColumnType, pl.Series] | None:

@@ -1,5 +1,7 @@
 """A column of numbers: its decimal mark and its unit, learnt from all its cells."""
 
+import math
+import re
 from collections import Counter
 
 import polars as pl
@@ -13,9 +15,9 @@ from burnish.cells.numbers import (
     parse_numbers,
     take_apart,
 )
-from burnish.cells.text import EXACT_DIGITS, FEW
-from burnish.cells.units import CURRENCIES, MEASURES, conversion, read_affix
-from burnish.cleaning.column_type import ColumnType
+from burnish.cells.text import EXACT_DIGITS, FEW, PROBE, condensed, spread
+from burnish.cells.units import KNOWN_UNITS, conversion, read_affix
+from burnish.cleaning.column_type import WIDEST_CODE, ColumnType
 from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 
@@ -28,40 +30,49 @@ _IP_ADDRESS = r"^(?:[12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}$"
 def plain_numbers(cells: pl.Series, whole: bool) -> pl.Series | None:
     """The column as numbers if every cell is a bare one, as programs write them."""
     values = cells.cast(pl.Int64 if whole else pl.Float64, strict=False)
-    if values.null_count() > cells.null_count() or (not whole and values.is_nan().any()):
+    if values.null_count() > cells.null_count() or (not whole and math.isnan(values.sum())):
         return None
     return values
 
 
-def has_codes(cells: pl.Series, values: pl.Series) -> bool:
-    """Whether some of these bare numbers name a thing, as 007 does."""
-    low, high = values.min(), values.max()
-    if not (isinstance(low, int | float) and isinstance(high, int | float)):
-        return False
-    # Unless it is very long, a code starts with a sign or a zero, and so sorts before "1".
-    suspects = cells if max(-low, high) >= TOO_LONG else cells.filter(cells < "1")
-    return len(suspects) > 0 and bool(suspects.str.contains(CODE).any())
-
-
-def plain_decimal(raw: RawTable, cells: pl.Series, decimal: str | None) -> str:
-    """The decimal mark of a column of bare numbers. All may look like 1.234, and be thousands."""
-    for part in (cells.head(FEW), cells):
-        dotted = part.filter(part.str.contains(".", literal=True))
-        if not dotted.str.contains(TWO_WAYS).all():
-            return "."
-    return decimal or (_by_habit(raw, cells.name, dotted[0], "") if len(dotted) else ".")
-
-
-def learn_numbers(
-    raw: RawTable, column: str, text: pl.Series, decimal: str | None
-) -> tuple[ColumnType, pl.Series] | None:
-    """The type that suits most of these stripped cells, and which of them it cannot read."""
-    if text.str.contains(CODE).any() or text.str.contains(_IP_ADDRESS).all():
+def learn_plain(
+    raw: RawTable, cells: pl.Series, decimal: str | None
+) -> tuple[ColumnType, pl.Series | None] | None:
+    """The type of a column of bare numbers, and its values if casting gave them. Else None."""
+    values = None
+    for whole in (True, False):
+        if values is None and plain_numbers(cells[:FEW], whole) is not None:
+            values = plain_numbers(cells, whole)
+    if values is None or values.count() == 0:
         return None
-    amounts = take_apart(text)
-    unit, misfits = _learn_unit(amounts)
-    unread = amounts.values(".", unit).is_null() | misfits
-    return ColumnType("number", unit, decimal or "."), unread
+    if _has_codes(cells, values):
+        return code_type(cells), None
+    if values.dtype.is_integer():
+        return ColumnType("number", decimal=decimal or ".", whole=True), values
+    if _plain_decimal(raw, cells, decimal) == ".":
+        return ColumnType("number"), values
+    return ColumnType("number", decimal=",", whole=True), None
+
+
+def learn_numbers(text: pl.Series) -> tuple[ColumnType, pl.Series] | None:
+    """The type that suits most of these stripped cells, and which of them it cannot read."""
+    distinct = condensed(text)
+    if distinct.str.contains(CODE).any() or distinct.str.contains(_IP_ADDRESS).all():
+        return None
+    amounts = take_apart(distinct)
+    patterns = amounts.patterns if distinct is text else spread(text, distinct, amounts.patterns)
+    unit, misfits = _learn_unit(amounts, dict(patterns.drop_nulls().value_counts(name="n").rows()))
+    unread = ~amounts.readable(unit) | misfits
+    return ColumnType("number", unit), unread if distinct is text else spread(
+        text, distinct, unread
+    )
+
+
+def code_type(cells: pl.Series) -> ColumnType:
+    """Text, with the width to which a typed number is padded if the codes all have one."""
+    widths = cells.drop_nulls().str.len_bytes().unique()
+    padded = len(widths) == 1 and widths[0] <= WIDEST_CODE and cells.str.starts_with("0").any()
+    return ColumnType("text", code_width=widths[0] if padded else 0)
 
 
 def settle_decimal(raw: RawTable, column: str, text: pl.Series, found: ColumnType) -> str:
@@ -81,13 +92,16 @@ def settle_decimal(raw: RawTable, column: str, text: pl.Series, found: ColumnTyp
 
 def read_numbers(text: pl.Series, held: ColumnType) -> pl.Series:
     """Stripped cells as floats in the column's unit; null where they are not such amounts."""
-    values = parse_numbers(text, held.decimal, held.unit)
-    bare = text.cast(pl.Float64, strict=False)
-    if bare.null_count() == len(bare):
-        return values
+    bare = text.cast(pl.Float64, strict=False).fill_nan(None)
     if held.unit == "%":  # 0.34 is a fraction, but is 34 a percentage?
-        return values.set(bare.abs() > 1, None)
-    return values.fill_null(bare.fill_nan(None))  # inf
+        return parse_numbers(text, held.decimal, "%").set(bare.abs() > 1, None)
+    if held.decimal == ",":
+        return parse_numbers(text, ",", held.unit).fill_null(bare)
+    rest = (bare.is_null() & text.is_not_null()).arg_true()
+    dressed = text.gather(rest)
+    if not dressed.str.contains(r"\d").any():
+        return bare
+    return bare.scatter(rest, parse_numbers(dressed, ".", held.unit))
 
 
 def narrowed(values: pl.Series) -> pl.Series:
@@ -97,16 +111,39 @@ def narrowed(values: pl.Series) -> pl.Series:
     return whole if exact else values
 
 
-def _learn_unit(amounts: Amounts) -> tuple[str, pl.Series]:
-    """The commonest unit, and the cells that cannot be trusted to be in it."""
-    counts = dict(amounts.patterns.drop_nulls().value_counts(name="cells").rows())
+def _has_codes(cells: pl.Series, values: pl.Series) -> bool:
+    """Whether some of these bare numbers name a thing, as 007 does."""
+    low, high = values.min(), values.max()
+    long = (
+        isinstance(low, int | float)
+        and isinstance(high, int | float)
+        and max(-low, high) >= TOO_LONG
+    )
+    # Unless it is very long, a code starts with a sign or a zero, and so sorts before "1".
+    suspects = cells if long or len(cells) < PROBE else cells.filter(cells < "1")
+    return len(suspects) > 0 and bool(suspects.str.contains(CODE).any())
+
+
+def _plain_decimal(raw: RawTable, cells: pl.Series, decimal: str | None) -> str:
+    """The decimal mark of a column of bare numbers. All may look like 1.234, and be thousands."""
+    head = filter(None, cells[:FEW].to_list())
+    if any("." in cell and not re.match(TWO_WAYS, cell) for cell in head):
+        return "."
+    dotted = cells.filter(cells.str.contains(".", literal=True))
+    if len(dotted) == 0 or not dotted.str.contains(TWO_WAYS).all():
+        return "."
+    return decimal or _by_habit(raw, cells.name, dotted[0], "")
+
+
+def _learn_unit(amounts: Amounts, counts: dict[str, int]) -> tuple[str, pl.Series]:
+    """The commonest unit by the patterns' `counts`, and the cells that may not be in it."""
     affixes = {pattern: affix for pattern in counts if (affix := read_affix(pattern))}
     units: Counter[str] = Counter()
     for pattern, affix in affixes.items():
         units[affix.unit] += counts[pattern]
     bare = units.pop("", 0)
     unit = min(units, key=lambda name: (-units[name], name), default="")
-    if units[unit] < bare and unit not in (*MEASURES, *CURRENCIES.values(), "%"):
+    if units[unit] < bare and unit not in KNOWN_UNITS:
         unit = ""  # a word after the odd number is a remark, not the column's unit
     sizes = {conversion(name, unit) for name in units} - {None}
     unitless = amounts.patterns.is_in([p for p, affix in affixes.items() if not affix.unit])
@@ -117,13 +154,15 @@ def _learn_unit(amounts: Amounts) -> tuple[str, pl.Series]:
     else:  # 2B is a class or a flat, unless other cells show that it is two billion
         codes = set(counts) <= {"#", "#B"} and amounts.digits.str.contains("^[0-9]+$").all()
         misfits = (amounts.patterns == "#B") & codes
-    if bare > OUTVOTED * units.total() and misfits.any():
+    if unit and bare > OUTVOTED * units.total() and misfits.any():  # the unit is the stray
         return "", pl.Series([False]).new_from_index(0, len(misfits))
     return unit, misfits.fill_null(False)
 
 
 def _by_habit(raw: RawTable, column: str, cell: str, unit: str) -> str:
     """The mark for a column that never shows it, from the other columns or the kind of file."""
+    if raw.decimal_habit == raw.separator == "," and "." in cell:  # "1,2" may be a list
+        raise _ambiguous(raw, column, cell, "another column seems to have decimal commas")
     if raw.decimal_habit:
         return raw.decimal_habit
     # Spreadsheets separate with semicolons where the comma is the decimal mark.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from burnish.cells.kinds import VALUES, kind_of
 from burnish.cells.numbers import affix_of
 from burnish.cells.text import SPACES
 from burnish.errors import BurnishError, counted
@@ -84,10 +85,10 @@ def _is_one_column(lines: list[str]) -> bool:
     split = [line for line in lines[1:] if any(separator in line for separator in SEPARATORS)]
     if all(affix_of(line.strip()) for line in split):
         return True
-    # Under a title, a table's lines come in one run; and its commas are not followed by spaces.
-    return lines[-len(split) :] != split and all(
-        not re.search(r"[;\t|]|,(?! )", line) for line in split
-    )
+    # In prose a space follows each comma, and no part is a bare value.
+    parts = (part.strip() for line in split for part in line.split(","))
+    prose = not any(re.search(r"[;\t|]|,(?! )", line) for line in split)
+    return prose and (lines[-len(split) :] != split or all(kind_of(p) not in VALUES for p in parts))
 
 
 def _field_counts(data: bytes, separator: str, lines: int = -1) -> list[int]:

@@ -10,10 +10,10 @@ from burnish.files.sample import Profile, Row
 
 TAIL_ROWS = 40  # the most footnotes looked for
 MOST_GAPS = 50  # a table with more blank rows than this is spaced out, not stacked on others
-PROSE = 1.5  # a note is this many times as long as any cell above it
+PROSE, PROSE_SLACK = 1.5, 6  # a note is this much longer than any cell above it
 
 _NOTE = re.compile(
-    r"(?i)^(?:[*†‡※©]|# |\(?\d\) |\[\d\] |[¹²³]|\(?\d[\d,]* (?:rows?|records?)\b|-{3,}|={3,}"
+    r"(?i)^(?:[*†‡※©]|# |\(?\d\) |\[\d\] |[¹²³]|\(?\d[\d,]* (?:rows?|records?)\b|[-=`]{3}"
     r"|(?:notes?|sources?|data source|n\.?b\.?|quelle|hinweis|anmerkung|fuente|nota|fonte|remarque"
     r"|источник|примечание|注释?|註|[备備附][注註考]|[说說]明|(?:[数數][据據]|[资資]料)?[来來]源"
     r"|出[典所处]|制表人?|填表人|审核人?|[单單]位|출처|자료|비고|주)\s*\d?\s*[:：]"
@@ -34,9 +34,9 @@ def find_footnotes(
         apart = row.index > tail[at - 1].index + 1
         if not _is_slight(row, profile):
             break
-        if (_NOTE.search(row.first) and (apart or profile.width > 1 or profile.valued)) or (
-            not cautious and profile.width > 1 and _is_remark(row, apart, body, profile)
-        ):
+        marked = _NOTE.search(row.first) and (apart or profile.width > 1 or profile.valued)
+        guessing = not cautious and profile.width > 1
+        if marked or (guessing and _is_remark(row, apart, body, profile)):
             start = at
     return tail[start:]
 
@@ -62,9 +62,11 @@ def find_next_table(grid: Grid, rows: pl.Series, header: list[Row], profile: Pro
 
 def _is_slight(row: Row, profile: Profile) -> bool:
     """Whether a row has too little of the table's data in it to be one of its rows."""
-    if row.is_labelled or _NOTE.search(row.first):
-        return len(row.filled) <= max(2, profile.width // 2) or not profile.fits_in(row)
-    return len(row.filled) == 1 and not profile.fits_in(row)
+    if len(row.filled) == 2 and row.first.endswith((":", "：")):
+        return profile.width > 2 or not profile.fits_in(row)
+    if len(row.filled) > 1 and not (row.is_labelled or _NOTE.search(row.first)):
+        return False
+    return len(row.filled) < max(profile.width, 2) and not profile.fits_in(row)
 
 
 def _is_remark(row: Row, apart: bool, body: list[Row], profile: Profile) -> bool:
@@ -76,5 +78,7 @@ def _is_remark(row: Row, apart: bool, body: list[Row], profile: Profile) -> bool
     if len(row.filled) > 1:
         return not any(other.is_labelled for other in body[:3])
     longest = max(map(len, above), default=0)
-    patterned = profile.usual.get(column, WORD) != WORD and len(row.first) > longest
-    return apart or row.is_labelled or patterned or len(row.first) > PROSE * longest + 10
+    unlike = len(row.first) > longest
+    if profile.usual.get(column, WORD) != WORD:
+        return apart or unlike or row.is_labelled
+    return row.is_labelled or (apart and unlike) or len(row.first) > PROSE * longest + PROSE_SLACK

@@ -100,8 +100,7 @@ def _from_pandas(column: Any) -> pl.Series:
     if column.dtype == "category":
         column = column.astype(object)
     if column.dtype.kind in "biufmM" or column.dtype == "string":
-        plain = type(column.dtype).__module__.startswith("numpy") and column.dtype.kind in "biuf"
-        return pl.Series(column.to_numpy(), nan_to_null=True) if plain else pl.from_pandas(column)
+        return pl.Series(column, nan_to_null=True)
     gaps = column.isna().tolist()
     return _from_values([None if gap else v for v, gap in zip(column.tolist(), gaps, strict=True)])
 

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from burnish.cells.kinds import BLANK, DATE, MARKER, NUMERIC, WORD, kind_of
+from burnish.cells.units import KNOWN_UNITS, read_affix
 from burnish.files.grid import Merge
 from burnish.files.names import final_names, tidy_name, unnamed
 from burnish.files.sample import Profile, Row, profile_of
 
 MOST_LEVELS = 4  # rows in one header
+LEAST_TABLE = 4  # rows of numbers that make a table, not a preamble
+TITLE_BYTES = 15  # five Chinese characters, or a long word
 YEARS = range(1900, 2101)
 ENOUGH_KNOWN = 0.8  # a header with this share of a recipe's names needs no rival
 _BRACKETED = re.compile(r"[(\[（].*[)\]）]")
@@ -78,24 +81,56 @@ def _likely_data(sample: list[Row]) -> list[Row]:
 
 def _skip_titles(sample: list[Row], profile: Profile) -> int:
     """The first row that is not a title, a note or a setting such as "Site, North"."""
-    first = sample[0]
-    if profile.width == 1 and len(first.filled) == 1:
-        if not profile.valued:
-            return 0
-        values = (at for at, row in enumerate(sample) if not profile.names_in(row))
-        return max(next(values, 0) - 1, 0)
+    if profile.width == 1 and len(sample[0].filled) == 1:
+        return _lone_header(sample, profile)
     slight = max(2, profile.width // 2)
     for at, row in enumerate(sample):
+        if at + 1 < len(sample) and _names_one_column(row, sample[at + 1], profile):
+            return at
         if at and _outranks(row, sample[:at], profile):
             return at
-        if len(row.filled) > slight and not row.is_labelled:
+        if (len(row.filled) > slight and not row.is_labelled) or _hold_a_table(sample[: at + 1]):
             break
-    for at, row in enumerate(sample[:-1]):
-        # A frame saved with its index has no name over the first column.
-        names_values = profile.width == 2 and profile.names_in(row) and not row.cells[0]
-        if len(row.filled) > 1 or (names_values and not profile.names_in(sample[at + 1])):
-            return at
-    return len(sample) - 1 if len(sample[-1].filled) > 1 else 0
+    return next((at for at, row in enumerate(sample) if len(row.filled) > 1), 0)
+
+
+def _lone_header(sample: list[Row], profile: Profile) -> int:
+    """The header of a single column, which only a gap or its wording sets apart from a title."""
+    gaps = [at for at in range(1, len(sample)) if sample[at].index > sample[at - 1].index + 1]
+    start = 0
+    if gaps and gaps[0] <= MOST_LEVELS:
+        name, below = sample[gaps[0]], sample[gaps[0] + 1 :]
+        if profile.valued:
+            start = gaps[0] if profile.names_in(name) else 0
+        elif len(gaps) == 1 and all(row.cells != name.cells for row in below):
+            start = gaps[0] if gaps[0] < len(below) and _is_title(sample[0]) else 0
+    while start + 2 < len(sample) and _is_title(sample[start]):
+        if not profile.names_in(sample[start + 1]):
+            break
+        start += 1
+    return start
+
+
+def _is_title(row: Row) -> bool:
+    return row.is_labelled or " " in row.first or len(row.first.encode()) >= TITLE_BYTES
+
+
+def _names_one_column(row: Row, below: Row, profile: Profile) -> bool:
+    """A series saved with its index has no name over the first column."""
+    inner = len(row.filled) == 1 and row.filled > below.filled and below.index == row.index + 1
+    return inner and profile.names_in(row) > 0 and _is_like_values(below, profile)
+
+
+def _is_like_values(row: Row, profile: Profile) -> bool:
+    return profile.fits_in(row) > 0 and not profile.names_in(row) and not _counts_up(row)
+
+
+def _hold_a_table(rows: list[Row]) -> bool:
+    """Whether these slight rows end in a narrow table's data, rather than in assorted settings."""
+    last = rows[-LEAST_TABLE:]
+    kinds = {kind_of(row.cells[row.filled[-1]]) if len(row.filled) > 1 else WORD for row in last}
+    labelled = any(row.is_labelled for row in last)
+    return len(last) == LEAST_TABLE and kinds <= set(NUMERIC) and not labelled
 
 
 def _outranks(row: Row, above: list[Row], profile: Profile) -> bool:
@@ -167,10 +202,21 @@ def _continues(upper: Row, lower: Row, profile: Profile, merges: Sequence[Merge]
     names = profile.names_in(lower)
     if any(merge.right > merge.left for merge in mine):
         return names > 0 or not profile.valued
-    bracketed = all(_BRACKETED.fullmatch(lower.cells[column]) for column in lower.filled)
-    words = {lower.cells[column] for column in profile.valued}
-    # One word across a row, such as "pending", is a stray in the data.
-    return (names > 1 and len(words - {""}) > 1) or (names > 0 and bracketed)
+    # Words in a row of data, such as "absent", come with that row's own name.
+    nameless = not any(lower.cells[c] for c in profile.dense if profile.usual.get(c) == WORD)
+    words = {lower.cells[column] for column in profile.valued} - {""}
+    units = is_units(lower, profile) and all(upper.cells[column] for column in lower.filled)
+    return min(names, len(words)) >= (2 if nameless else 3) and not units
+
+
+def is_units(row: Row, profile: Profile) -> bool:
+    """Whether a row under the header gives each column's unit: kg, (m), $, -."""
+    cells = [row.cells[column] for column in row.filled]
+    units = [read_affix(f"# {cell}") for cell in cells if kind_of(cell) != MARKER]
+    plain = sum(bool(_BRACKETED.fullmatch(cell)) for cell in cells)
+    known = plain + sum(bool(affix and affix.unit in KNOWN_UNITS) for affix in units)
+    sound = units.count(None) == plain and not profile.fits_in(row)
+    return sound and known > 0 and profile.names_in(row) > 0
 
 
 def _groups(upper: Row, lower: Row, merges: Sequence[Merge]) -> bool:

@@ -1,12 +1,13 @@
-"""A look inside an OpenDocument spreadsheet: each sheet's extent, merges and formulas."""
+"""A look inside an OpenDocument spreadsheet: each sheet's extent, merges, codes and formulas."""
 
+import re
 from dataclasses import dataclass, field
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from burnish.files.grid import Merge, check_area
+from burnish.cells.numbers import CODE
+from burnish.files.grid import AREA_FLOOR, Merge, check_area
 from burnish.files.survey import Survey
-from burnish.ledger import column_letters
 
 
 @dataclass
@@ -20,7 +21,9 @@ class _Sheet:
     width: int = 0
     filled: int = 0
     merges: list[Merge] = field(default_factory=list)
-    uncalculated: list[str] = field(default_factory=list)
+    uncalculated: list[tuple[int, int]] = field(default_factory=list)
+    exact_text: dict[tuple[int, int], str] = field(default_factory=dict)
+    number: tuple[int, str] | None = None  # the current cell's column and value, if a number
 
     def start_row(self, attributes: dict[str, str]) -> None:
         self.row, self.column = self.row + self.repeats, 0
@@ -33,11 +36,18 @@ class _Sheet:
             self.height, self.width = self.row + self.repeats, max(self.width, self.column)
             self.filled += 1
         elif "table:formula" in attributes:
-            self.uncalculated.append(f"{column_letters(column)}{self.row + 1}")
+            self.uncalculated.append((self.row, column))
+        self.number = (column, attributes["office:value"]) if "office:value" in attributes else None
         down = int(attributes.get("table:number-rows-spanned", 1))
         across = int(attributes.get("table:number-columns-spanned", 1))
         if down * across > 1:
             self.merges.append(Merge(self.row, column, self.row + down - 1, column + across - 1))
+
+    def add_text(self, shown: str) -> None:
+        """Keep a number as it is shown, if it is a code with leading zeros or a long id."""
+        if self.number and shown.lstrip("0") == self.number[1] and re.match(CODE, shown):
+            for row in range(self.row, self.row + min(self.repeats, AREA_FLOOR)):
+                self.exact_text[row, self.number[0]] = shown
 
 
 def survey_sheets(archive: ZipFile, source: str) -> dict[str, Survey]:
@@ -54,8 +64,13 @@ def survey_sheets(archive: ZipFile, source: str) -> dict[str, Survey]:
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = start
+    parser.CharacterDataHandler = lambda text: sheets and sheets[-1][1].add_text(text)
+    parser.buffer_text = True
     parser.Parse(archive.read("content.xml"), True)
     for name, sheet in sheets:
         place = f'{source}, sheet "{name}"'
         check_area(place, range(sheet.height), range(sheet.width), sheet.filled)
-    return {name: Survey(sheet.merges, {}, sheet.uncalculated) for name, sheet in sheets}
+    return {
+        name: Survey(sheet.merges, {}, sheet.exact_text, sheet.uncalculated)
+        for name, sheet in sheets
+    }

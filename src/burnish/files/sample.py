@@ -9,6 +9,7 @@ from burnish.cells.kinds import AMOUNT, BLANK, MARKER, NUMBER, VALUES, WORD, kin
 
 SAMPLE_ROWS = 100
 JUDGED_COLUMNS = 40  # the kinds of this many columns tell names from data as well as all would
+IN_USE, DENSE = 0.1, 0.8  # shares of a column that are filled
 _LABELLED = re.compile(r"^#|^//|[:：]$|^[^\d:：]{1,20}(?:: |：)|^[^\d:：\x00-\x7f]{1,10}:")
 
 
@@ -81,6 +82,7 @@ def profile_of(rows: list[Row]) -> Profile:
             kinds.items(), key=lambda pair: (pair[1], pair[0] != WORD), default=("", 0)
         )
         usual[column] = kind if count and count * 2 >= kinds.total() else WORD
-    width = sum(count * 10 > len(rows) for count in uses.values())
-    dense = frozenset(column for column, count in uses.items() if count >= 0.8 * len(rows))
+    width = sum(count > IN_USE * len(rows) for count in uses.values())
+    least = min(DENSE * len(rows), max(len(rows) - 1, 2))
+    dense = frozenset(column for column, count in uses.items() if count >= least)
     return Profile(max(width, 1), usual, seen, dense)

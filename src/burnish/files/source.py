@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from pathlib import Path
@@ -15,7 +16,8 @@ ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"),
 )
-ASCII_SAMPLE = 4096  # bytes; more of the same tells the detector nothing
+
+SAMPLE, BLOCK = 1 << 18, 1 << 20  # bytes looked at, and converted at a time
 
 # Tables pack by 3 to 30 times. A file may unpack to the larger of these two.
 UNPACKED_FLOOR, UNPACKED_RATIO = 64 << 20, 100
@@ -45,31 +47,36 @@ def too_packed(source: str, packed: int) -> BurnishError:
 
 def to_utf8(data: bytes, encoding: str | None, source: str) -> tuple[bytes, list[str]]:
     """Text as UTF-8 with no byte-order mark, and a note if it was in another encoding."""
+    if encoding is None and data.isascii() and b"\0" not in data:
+        return data, []  # it is UTF-8 already
     encoding = encoding or _detect(data, source)
+    decoded = io.BytesIO()
     try:
-        encoding = codecs.lookup(encoding).name
-        if encoding != "utf-8" or not data.isascii():
-            data = data.decode(encoding).encode()
+        "".encode(encoding := codecs.lookup(encoding).name)  # "hex" is a codec, but not of text
+        blocks = (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
+        decoded.writelines(text.encode() for text in codecs.iterdecode(blocks, encoding))
     except LookupError:
         raise BurnishError(
             f'There is no text encoding "{encoding}". Try utf-8, gbk, big5 or cp1252.'
         ) from None
     except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        sound = getattr(error, "object", b"")[: getattr(error, "start", 0)]
+        line = decoded.getvalue().count(b"\n") + sound.count(b"\n") + 1
         raise BurnishError(
             f"{source}, line {line:,}: this is not {encoding} text. Pass the right --encoding, or "
             "save the file as UTF-8."
         ) from None
     notes = [] if encoding.startswith("utf-8") else [f"Read the text as {encoding}."]
-    return data.removeprefix(codecs.BOM_UTF8), notes
+    return decoded.getvalue().removeprefix(codecs.BOM_UTF8), notes
 
 
 def _detect(data: bytes, source: str) -> str:
     import chardet
 
+    sample = _telling_cells(data)
     encoding = chardet.detect(
-        data,
-        max_bytes=ASCII_SAMPLE if data.isascii() else len(data),
+        sample,
+        max_bytes=len(sample),
         prefer_superset=True,
         compat_names=False,
         include_encodings=ENCODINGS,
@@ -81,6 +88,17 @@ def _detect(data: bytes, source: str) -> str:
             "encoding. If it is text, pass --encoding."
         )
     return encoding
+
+
+def _telling_cells(data: bytes) -> bytes:
+    """Distinct cells beyond ASCII. Among a table's digits, the detector overlooks a few words."""
+    first = re.search(rb"[\x80-\xff]", data)
+    if first is None or b"\0" in data[:SAMPLE]:
+        return data[:SAMPLE]
+    start = data.rfind(b"\n", 0, first.start()) + 1
+    end = data.find(b"\n", first.start() + SAMPLE)
+    cells = re.split(rb"[,;\t\r\n]", data[start : end if end > 0 else None])
+    return b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
 
 
 def _read_file(path: Path) -> bytes:
@@ -98,7 +116,7 @@ def _gunzip(data: bytes, source: str) -> bytes:
     unpacked = io.BytesIO()
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-            while block := stream.read(1 << 22):
+            while block := stream.read(BLOCK):
                 unpacked.write(block)
                 if unpacked.tell() > unpacked_limit(len(data)):
                     raise too_packed(source, len(data))

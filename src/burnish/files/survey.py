@@ -12,4 +12,5 @@ class Survey:
 
     merges: Sequence[Merge] | None = None  # None: the reader knows them
     code_formats: Mapping[tuple[int, int], str] = field(default_factory=dict)  # such as 00000
-    uncalculated: Sequence[str] = ()  # the addresses of formulas that have no value
+    exact_text: Mapping[tuple[int, int], str] = field(default_factory=dict)  # a float would lose it
+    uncalculated: Sequence[tuple[int, int]] = ()  # formulas that have no value

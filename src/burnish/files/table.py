@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from burnish.cells.kinds import NUMERIC, kind_of
-from burnish.cells.text import SPACES
+from burnish.cells.kinds import VALUES, WORD, kind_of
 from burnish.errors import BurnishError, counted
 from burnish.files.footer import find_footnotes, find_next_table
 from burnish.files.grid import Grid, is_blank
-from burnish.files.header import Header, find_header, header_names
+from burnish.files.header import Header, find_header, header_names, is_units
 from burnish.files.names import final_names
 from burnish.files.raw import RawTable
 from burnish.files.sample import SAMPLE_ROWS, Profile, Row, profile_of
@@ -48,7 +47,7 @@ def find_table(grid: Grid, header_row: int | None, expected: Sequence[str]) -> R
     if len(kept) == 0:
         raise NoTableError(f"{grid.source} has only a header, and no rows of data under it.")
     if rows[-1] - rows[0] >= len(rows):
-        span = pl.int_range(rows[0], rows[-1], dtype=rows.dtype, eager=True)
+        span = pl.int_range(rows[0], rows[-1], dtype=pl.UInt32, eager=True)
         notes.append(_set_aside(grid, span.filter(~span.is_in(rows.implode())), "blank"))
     columns = _columns(grid, kept, notes)
     names = header_names(header.rows, grid.merges) or [""] * len(columns)
@@ -106,6 +105,8 @@ def _data_rows(
         notes.append(_set_aside(grid, gone, why, Row(gone[0], grid.rows(gone[:1])[0])))
         return rows.filter(~rows.is_in(list(gone)))
 
+    if header.rows and len(body) > 1 and is_units(body[0], profile):
+        rows = without([body[0].index], "the columns' units")
     rows = without(_repeats(grid, rows, header), "the header again")
     if (end := find_next_table(grid, rows, header.rows, profile)) is not None:
         rows = without(rows.slice(end).to_list(), "another table, which --header-row can choose")
@@ -210,14 +211,26 @@ def _check_overflow(
             continue
         indices = long.head(SAMPLE_ROWS).to_list()
         for row in map(Row, indices, grid.rows(indices)):
-            extra = row.cells[row.filled[-1]].strip(SPACES)
-            if profile.names_in(row) or kind_of(extra) in NUMERIC:
+            extra = row.cells[row.filled[-1]]
+            if _is_shifted(grid, row, width, profile):
                 raise BurnishError(
                     f"{grid.source}, row {grid.row_number(row.index):,} has {row.filled[-1] + 1} "
                     f'fields, and the header has {width}: "{extra}" has no column. If a cell holds '
                     f'"{grid.separator}", put it in quotes; or else name the column in the header.'
                 )
         notes.append(f"Kept the fields beyond the header in {_spans(grid, long)}, as a column.")
+
+
+def _is_shifted(grid: Grid, row: Row, width: int, profile: Profile) -> bool:
+    """Whether a long row looks split inside a cell, as 1,234.50 and "Smith, John" would be."""
+    wordy = [
+        column for column in row.filled if column >= width or profile.usual.get(column) == WORD
+    ]
+    spaced = grid.separator == "," and any(
+        grid.text[column][row.index].startswith(" ") for column in row.filled
+    )
+    misplaced = any(kind_of(row.cells[column]) in VALUES for column in wordy)
+    return spaced or misplaced or profile.names_in(row) > 0
 
 
 def _set_aside(grid: Grid, rows: Iterable[int], why: str, first: Row | None = None) -> str:

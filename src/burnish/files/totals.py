@@ -7,8 +7,8 @@ from functools import cached_property
 import polars as pl
 
 from burnish.cells.kinds import BLANK, MARKER, NUMERIC, WORD, kind_of
-from burnish.cells.numbers import MARKS, parse_numbers
-from burnish.cells.text import stripped
+from burnish.cells.numbers import MARKS, TWO_WAYS, parse_numbers
+from burnish.cells.text import FEW, condensed, stripped
 from burnish.files.grid import Grid
 from burnish.files.sample import Profile, Row
 
@@ -23,12 +23,13 @@ _SUMMARY = r"average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|平均值?|
 _LABEL = re.compile(rf"(?i)(?:{_TOTAL})\s*(?:[(（].*[)）])?\s*[:：]?")
 _PLAIN_LABEL = re.compile(rf"(?i)(?:{_SUBTOTAL})\s*[:：]?")
 _SUMMARY_LABEL = re.compile(rf"(?i)(?:{_SUMMARY})\s*[:：]?")
-_MENTION = rf"(?i)^\s*(?:{_TOTAL})|(?:{_TOTAL})\s*[:：]?\s*$"
+_MENTION = rf"(?i)^\s*(?:{_TOTAL})(?:[^a-z]|$)|(?:{_TOTAL})\s*[:：]?\s*$"
 _WORDED = re.compile(rf"(?i)^(?:{_TOTAL})\b|\b(?:{_TOTAL})[:：]?$|[合总總小][计計]|汇总")
 
 LABEL_COLUMNS, SUMMED_COLUMNS = 3, 8  # from the left; enough to recognise a total
 TOLERANCE = 0.002  # a total of rounded figures is this near their sum
 LEAST_PARTS = 2
+MOST_TOTALS = 10_000  # a label on more rows than this is a level of its column
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,11 @@ class _Sums:
     def _readings(self) -> list[tuple[int, pl.Series, pl.Series, float]]:
         """For each column and decimal mark: the values, their running sum and the greatest."""
         readings = []
+        grouped = TWO_WAYS if self.grid.separator == ";" else ","
         for column in self.columns:
             text = stripped(self.grid.text[column].gather(self.rows))
             bare = text.cast(pl.Float64, strict=False)
-            plain = bare.count() * 2 > text.count() and self.grid.separator != ";"
+            plain = bare.count() * 2 > text.count() and not text[:FEW].str.contains(grouped).any()
             for values in [bare] if plain else [parse_numbers(text, mark) for mark in MARKS]:
                 parts = values.fill_nan(None).fill_null(0).scatter(self.suspects, 0)
                 running = pl.Series([0.0]).append(parts.cum_sum())
@@ -69,10 +71,7 @@ class _Sums:
 
 
 def find_totals(grid: Grid, rows: pl.Series, profile: Profile, cautious: bool) -> list[int]:
-    """The totals among the body's `rows`, as rows of the grid.
-
-    If `cautious`, a row must be labelled as a total and also show that it is one.
-    """
+    """The totals among the body's `rows`. If `cautious`, only labelled ones that show it."""
     numeric = [column for column, kind in profile.usual.items() if kind in NUMERIC]
     places = sorted({*_mentions(grid, rows, profile), *range(max(len(rows) - 3, 0), len(rows))})
     indices = rows.gather(places).to_list()
@@ -86,13 +85,22 @@ def find_totals(grid: Grid, rows: pl.Series, profile: Profile, cautious: bool) -
     closing = len(rows)
     while closing - 1 in suspects:
         closing -= 1
-    totals, section = [], 0
+    totals, section, levels = [], 0, set()
     for at, row in suspects.items():
         spans = [(section, at), (0, at)] if at else [(1, len(rows))]
         spans = [(start, stop) for start, stop in spans if stop - start >= LEAST_PARTS]
-        if len(rows) > 1 and _is_total(row, at, spans, sums, profile, at >= closing, cautious):
+        label, nameless = _label(row, profile), _lacks_names(row, profile)
+        if _SUMMARY_LABEL.fullmatch(label):
+            found = at >= closing and (nameless or 0 < section == at)
+        elif label in levels and not nameless:  # it was data further up
+            found = False
+        else:
+            found = _is_total(row, at, spans, sums, profile, at >= closing, cautious)
+        if found and len(rows) > 1:
             totals.append(row.index)
             section = at + 1
+        else:
+            levels.add(label)
     return totals
 
 
@@ -110,17 +118,18 @@ def _is_total(
     lacks_names = _lacks_names(row, profile)
 
     def adds_up() -> bool:
-        least = len(figures) / 2 if _LABEL.fullmatch(label) else max(len(figures) - 1, 1)
-        return any(len(sums.matches(at, *span)) >= max(least, 1) for span in spans)
+        # A total may give an average in some columns, but a level's row repeats its year.
+        least = 1 if closing and _LABEL.fullmatch(label) else len(figures) // 2 + 1
+        return any(len(sums.matches(at, *span)) >= least for span in spans)
 
     if not label:
         return not cautious and at > LEAST_PARTS and adds_up()
     if _PLAIN_LABEL.fullmatch(label) and label == row.first and profile.width > 1:
         return True
-    if _SUMMARY_LABEL.fullmatch(label):
-        return closing and lacks_names and not cautious
     if not _LABEL.fullmatch(label):  # "North Total", or "Total Tyre Care"
-        return not _is_like_data(row, profile) and adds_up()
+        # One small sum can come right by chance.
+        telling = lacks_names or len(figures) > 1 or at > LEAST_PARTS + 1
+        return telling and not _is_like_data(row, profile) and adds_up()
     if lacks_names:
         return True
     if _is_like_data(row, profile) and not _PLAIN_LABEL.fullmatch(label):
@@ -138,10 +147,15 @@ def _mentions(grid: Grid, rows: pl.Series, profile: Profile) -> list[int]:
     for column in {*list(profile.usual)[:1], *worded[:LABEL_COLUMNS]}:
         text = grid.text[column]
         # Letters sort after digits, which spares a column of numbers the search.
-        lettered = (text >= "A").arg_true() if column in profile.valued else None
-        hits = (text if lettered is None else text.gather(lettered)).str.contains(_MENTION)
-        found.update(hits.arg_true() if lettered is None else lettered.filter(hits))
+        words = text.filter(text >= "A") if column in profile.valued else condensed(text)
+        if len(labels := words.filter(words.str.contains(_MENTION))):
+            hits = text.is_in(labels.implode()).arg_true()
+            found.update(hits.filter(_count_each(text.gather(hits)) <= MOST_TOTALS))
     return rows.is_in(list(found)).arg_true().to_list() if found else []
+
+
+def _count_each(text: pl.Series) -> pl.Series:
+    return text.to_frame("label").select(pl.len().over("label")).to_series()
 
 
 def _label(row: Row, profile: Profile) -> str:

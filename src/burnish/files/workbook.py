@@ -1,13 +1,11 @@
 """Workbooks: choose the sheet, and load it as a grid."""
 
 import io
-import re
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile
@@ -15,24 +13,24 @@ from zipfile import BadZipFile, ZipFile
 import polars as pl
 from python_calamine import (
     CalamineError,
-    CalamineSheet,
     CalamineWorkbook,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
 
-from burnish.errors import BurnishError, counted, listed, require_known
+from burnish.errors import BurnishError, listed, require_known
 from burnish.files import ods, xlsx
 from burnish.files.frame import SIGNATURE
-from burnish.files.grid import AREA_FLOOR, Grid, Merge, check_area
+from burnish.files.grid import Grid
 from burnish.files.names import final_names
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
+from burnish.files.sheet import check_loaded, sheet_grid
 from burnish.files.source import too_packed, unpacked_limit
 from burnish.files.survey import Survey
 from burnish.files.table import NoTableError, find_table
-from burnish.files.values import join_values, split_values
+from burnish.files.values import join_values
 
 COVER_ROWS = 30  # a longer sheet is a table, whatever it looks like
 # What a sheet cannot hold, and burnish therefore writes as text: zones, and years before 1900.
@@ -137,8 +135,9 @@ def _open(data: bytes, source: str) -> _Book:
 def _read_sheet(book: _Book, name: str, options: ReadOptions, expected: Sequence[str]) -> RawTable:
     several = len(book.reader.sheet_names) > 1
     with _reading(book.source):
-        grid = _load(book, name, f'{book.source}, sheet "{name}"' if several else book.source)
         signed = book.reader.workbook_properties.custom_properties.get(SIGNATURE)
+        source = f'{book.source}, sheet "{name}"' if several else book.source
+        grid = _load(book, name, source, ours=signed is not None)
     untouched = signed == f"{name}: {grid.height} by {len(grid.text)}" and grid.corner == (0, 0)
     if untouched and options.get("header_row") in (None, 1) and grid.height > 1:
         table = _as_written(grid)
@@ -160,69 +159,13 @@ def _as_written(grid: Grid) -> RawTable:
     )
 
 
-def _load(book: _Book, name: str, source: str) -> Grid:
+def _load(book: _Book, name: str, source: str, ours: bool) -> Grid:
     if book.surveys is not None:
         survey = book.surveys[name]
     else:
         survey = xlsx.survey_sheet(book.archive, name, source) if book.archive else Survey()
     sheet = book.reader.get_sheet_by_name(name, load_merged_cells=survey.merges is None)
-    if sheet.start is None:
-        return Grid([], source)
-    top, left = sheet.start
     if book.archive is None:
-        _check_loaded(sheet, source)
-    rows: list[list[Any]] = sheet.to_python(preserve_errors=True, empty_as_none=True)
-    height, width = len(rows), len(rows[0])
-    for (row, column), code in survey.code_formats.items():
-        if 0 <= row - top < height and 0 <= column - left < width:
-            rows[row - top][column - left] = _as_code(rows[row - top][column - left], code)
-    merges = survey.merges
-    if merges is None:
-        merges = [Merge(*start, *end) for start, end in sheet.merged_cell_ranges]
-    inside = [
-        Merge(
-            m.top - top,
-            m.left - left,
-            min(m.bottom - top, height - 1),
-            min(m.right - left, width - 1),
-        )
-        for m in merges
-        if top <= m.top < top + height and left <= m.left < left + width
-    ]
-    columns = [split_values(values) for values in zip(*rows, strict=True)]
-    typed = {at: values for at, (_, values) in enumerate(columns) if values is not None}
-    text = [text for text, _ in columns]
-    return Grid(text, source, sheet.start, typed, inside, notes=_formula_notes(survey))
-
-
-def _check_loaded(sheet: CalamineSheet, source: str) -> None:
-    """An xls sheet is small enough to load whatever its extent, but not always to convert."""
-    if sheet.start and sheet.end and sheet.height * sheet.width > AREA_FLOOR:
-        filled = sum(len(row) - row.count(None) for row in sheet.iter_rows(empty_as_none=True))
-        rows, columns = (
-            range(low, high + 1) for low, high in zip(sheet.start, sheet.end, strict=True)
-        )
-        check_area(source, rows, columns, filled)
-
-
-def _as_code(value: object, code: str) -> object:
-    """A whole number as a format such as 00000 or 000-0000 shows it."""
-    if type(value) not in (int, float) or not isinstance(value, int | float):
-        return value
-    if value < 0 or value % 1:
-        return value
-    slots = code.count("0")
-    digits = str(int(value)).zfill(slots)
-    spare = len(digits) - slots
-    parts = iter([digits[: spare + 1], *digits[spare + 1 :]])
-    return re.sub("0", lambda _: next(parts), code)
-
-
-def _formula_notes(survey: Survey) -> tuple[str, ...]:
-    if not survey.uncalculated:
-        return ()
-    return (
-        f"Read {counted(len(survey.uncalculated), 'formula')} as blank, from "
-        f"{survey.uncalculated[0]} on: the workbook was never calculated. Open it in a "
-        "spreadsheet and save it to get their values.",
-    )
+        check_loaded(sheet, source)
+    # burnish writes long ids as text, so its long numbers are amounts.
+    return sheet_grid(sheet, replace(survey, exact_text={}) if ours else survey, source)

@@ -27,6 +27,13 @@ DAY = 86_400_000_000  # microseconds
 LEADING_SIGNS = ("$", "£", "€", "¥", "₹", "₩")
 
 
+class _Exact(float):
+    """A float that XlsxWriter's own format, of 16 digits, would round."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self)
+
+
 @dataclass(frozen=True)
 class _Column:
     """A column as a sheet will hold it: each value a number, a truth value, text or None."""
@@ -101,6 +108,7 @@ def _write_sheet(
         sheet.autofilter(0, 0, table.height, table.width - 1)
     writers: dict[type, Callable[..., object]] = {
         float: sheet.write_number,
+        _Exact: sheet.write_number,
         bool: sheet.write_boolean,
         str: lambda *cell: _write_text(sheet, *cell),
         type(None): sheet.write_blank,
@@ -147,6 +155,8 @@ def _prepare(column: pl.Series, unit: str) -> _Column:
         unfit = numbers.abs() >= 10**EXACT_DIGITS if dtype.is_integer() else numbers.is_infinite()
         number_format = _number_format(numbers, unit, dtype.is_integer())
     values = numbers.to_list()
+    if dtype.is_float():
+        values = [value if value is None else _Exact(value) for value in values]
     for row, text in zip(unfit.arg_true(), as_text(column.filter(unfit)), strict=True):
         values[row] = text
     return _Column(values, number_format, width)

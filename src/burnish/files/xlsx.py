@@ -16,10 +16,11 @@ from burnish.files.survey import Survey
 _CELL = rb'<(?:\w+:)?c\b(?=[^>]*? r="([A-Z]+)(\d+)")'
 _FILLED_CELL = re.compile(_CELL + rb"[^>]*(?<!/)>\s*<[^/]")
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
-_UNCALCULATED = re.compile(
-    _CELL + rb'(?![^>]* t="str")[^>]*><(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[\w:]+>)'
-    rb"(?:<(?:\w+:)?v ?/>|<(?:\w+:)?v></[\w:]+>)?</(?:\w+:)?c>"
+_FORMULA = re.compile(
+    _CELL + rb'(?![^>]* t="str")[^>]*>\s*<(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[\w:]+>)'
+    rb"\s*(?:<(?:\w+:)?v>([^<]*))?"
 )
+_LONG_ID = re.compile(_CELL + rb"[^>]*><(?:\w+:)?v>(\d{16,})<")
 _CODE_FORMAT = re.compile(r"[A-Za-z-]*0[0 -]*0")
 # Record types of the binary format, from Microsoft's [MS-XLSB].
 _ROW_RECORD, _CELL_RECORDS, _SHEET_RECORD = 0, range(2, 12), 156
@@ -35,12 +36,20 @@ def survey_sheet(archive: ZipFile, sheet: str, source: str) -> Survey:
     _check_extent(content, source)
     _check_shared_text(archive, content, source)
     merges = [
-        Merge(int(top) - 1, _column(left), int(bottom) - 1, _column(right))
+        Merge(*_place(left, top), *_place(right, bottom))
         for left, top, right, bottom in _MERGE.findall(content, max(content.rfind(b"sheetData"), 0))
     ]
-    has_formulas = re.search(rb"f>|f t=", content)
-    empty = _UNCALCULATED.findall(content) if has_formulas else []
-    return Survey(merges, _code_cells(archive, content), [b"".join(at).decode() for at in empty])
+    long = _LONG_ID.findall(content) if re.search(rb"v>\d{16}", content) else []
+    ids = {_place(letters, row): digits.decode() for letters, row, digits in long}
+    return Survey(merges, _code_cells(archive, content), ids, _uncalculated(archive, content))
+
+
+def _uncalculated(archive: ZipFile, content: bytes) -> list[tuple[int, int]]:
+    """Programs save a formula with no value, or with 0 and a request to calculate on opening."""
+    formulas = _FORMULA.findall(content) if re.search(rb"f(?:>| t=)", content) else []
+    zeros = {value for _, _, value in formulas} == {b"0"}
+    pending = zeros and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+    return [_place(letters, row) for letters, row, value in formulas if pending or not value]
 
 
 def _sheet_parts(archive: ZipFile) -> dict[str, str]:
@@ -70,7 +79,7 @@ def _check_extent(content: bytes, source: str) -> None:
     height = max(map(int, re.findall(rb'row r="(\d+)', content)), default=1 << 20)
     if not fits_area(width * height, len(columns)):
         found = _FILLED_CELL.findall(content)
-        _check_cells([(int(row) - 1, _column(letters)) for letters, row in found], source)
+        _check_cells([_place(letters, row) for letters, row in found], source)
 
 
 def _check_cells(cells: list[tuple[int, int]], source: str) -> None:
@@ -112,7 +121,11 @@ def _code_cells(archive: ZipFile, content: bytes) -> dict[tuple[int, int], str]:
     if not codes:
         return {}
     found = re.findall(_CELL + rb'[^>]*? s="(%s)"' % b"|".join(codes), content)
-    return {(int(row) - 1, _column(letters)): codes[style] for letters, row, style in found}
+    return {_place(letters, row): codes[style] for letters, row, style in found}
+
+
+def _place(letters: bytes, number: bytes) -> tuple[int, int]:
+    return int(number) - 1, _column(letters)
 
 
 @cache

@@ -20,6 +20,8 @@ def write(table: Frame, path: FilePath, units: Mapping[str, str] | None = None) 
         raise BurnishError(
             f"Expected a polars or pandas DataFrame to write, but got {type(table).__name__}."
         )
+    if not isinstance(table, pl.DataFrame) and any(table.index.names):
+        table = table.reset_index(allow_duplicates=True)  # a named index is data
     cells = as_polars(table)
     for name in units or {}:
         require_known(name, cells.columns, "column", "units")

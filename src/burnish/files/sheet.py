@@ -1,0 +1,81 @@
+"""A loaded sheet as a grid, with its cells as the user sees them."""
+
+import re
+from typing import Any
+
+from python_calamine import CalamineSheet
+
+from burnish.errors import counted
+from burnish.files.grid import AREA_FLOOR, Grid, Merge, check_area
+from burnish.files.survey import Survey
+from burnish.files.values import split_values
+from burnish.ledger import column_letters
+
+
+def sheet_grid(sheet: CalamineSheet, survey: Survey, source: str) -> Grid:
+    """The sheet's cells, corrected by what the survey found."""
+    if sheet.start is None:
+        return Grid([], source)
+    top, left = sheet.start
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True, empty_as_none=True)
+    height, width = len(rows), len(rows[0])
+
+    def inside(row: int, column: int) -> bool:
+        return 0 <= row - top < height and 0 <= column - left < width
+
+    for (row, column), code in survey.code_formats.items():
+        if inside(row, column):
+            rows[row - top][column - left] = _as_code(rows[row - top][column - left], code)
+    for (row, column), shown in [
+        *survey.exact_text.items(),
+        *dict.fromkeys(survey.uncalculated).items(),
+    ]:
+        if inside(row, column):
+            rows[row - top][column - left] = shown
+    found = survey.merges
+    if found is None:
+        found = [Merge(*start, *end) for start, end in sheet.merged_cell_ranges]
+    merges = [
+        Merge(
+            m.top - top,
+            m.left - left,
+            min(m.bottom - top, height - 1),
+            min(m.right - left, width - 1),
+        )
+        for m in found
+        if inside(m.top, m.left) and m.top <= m.bottom and m.left <= m.right
+    ]
+    columns = [split_values(values) for values in zip(*rows, strict=True)]
+    typed = {at: values for at, (_, values) in enumerate(columns) if values is not None}
+    text = [text for text, _ in columns]
+    return Grid(text, source, sheet.start, typed, merges, notes=_formula_notes(survey))
+
+
+def check_loaded(sheet: CalamineSheet, source: str) -> None:
+    """An xls sheet is small enough to load whatever its extent, but not always to convert."""
+    if sheet.start and sheet.end and sheet.height * sheet.width > AREA_FLOOR:
+        filled = sum(len(row) - row.count(None) for row in sheet.iter_rows(empty_as_none=True))
+        (top, left), (bottom, right) = sheet.start, sheet.end
+        check_area(source, range(top, bottom + 1), range(left, right + 1), filled)
+
+
+def _as_code(value: Any, code: str) -> Any:
+    """A whole number as a format such as 00000 or 000-0000 shows it."""
+    if type(value) not in (int, float) or value < 0 or value % 1:
+        return value
+    slots = code.count("0")
+    digits = str(int(value)).zfill(slots)
+    spare = len(digits) - slots
+    parts = iter([digits[: spare + 1], *digits[spare + 1 :]])
+    return re.sub("0", lambda _: next(parts), code)
+
+
+def _formula_notes(survey: Survey) -> tuple[str, ...]:
+    if not survey.uncalculated:
+        return ()
+    row, column = survey.uncalculated[0]
+    return (
+        f"Read {counted(len(survey.uncalculated), 'formula')} as blank, from "
+        f"{column_letters(column)}{row + 1} on: the workbook was never calculated. Open it in a "
+        "spreadsheet and save it to get their values.",
+    )
