@@ -54,7 +54,7 @@ def repair(
         )
     if clock is not None and not (clock.dtype.is_numeric() or clock.dtype.is_temporal()):
         raise BurnishError("Give the times as numbers or dates. repair_table reads them from text.")
-    series = Series(numbers.to_numpy(), clock)
+    series = Series(numbers.to_numpy().copy(), clock)
     try:
         return Repaired(series, _mend(series, settings), values)
     except UnfitSeries as error:

@@ -103,7 +103,7 @@ def read_log(
     for column in readings:
         if not column.dtype.is_numeric():
             raise BurnishError(
-                f"{_example(raw, column.name)}, which is not a number. Choose a --column of readings."
+                f"{_example(raw, column.name)}, not a number. Choose a --column of readings."
             )
     if times is not None and group is None:
         _require_one_sensor(
@@ -150,7 +150,7 @@ def _times(raw: RawTable, table: pl.DataFrame, times: pl.Series, notes: list[str
     """Each row's time. A column of dates takes its hours from the table's column of times."""
     if not (times.dtype.is_numeric() or times.dtype.is_temporal()):
         raise BurnishError(
-            f"{_example(raw, times.name)}, which is not a time or a number. Choose another --order-by."
+            f"{_example(raw, times.name)}, not a time or a number. Choose another --order-by."
         )
     names = [times.name]
     hours = [column for column in table if column.dtype == pl.Time]
@@ -181,7 +181,7 @@ def _measurements(raw: RawTable, columns: list[pl.Series], notes: list[str]) -> 
     names = {column.name for column in kept}
     if passed := [column.name for column in numbers if column.name not in names]:
         notes.append(
-            f"Left {listed(passed)} alone: a row counter, or at most two values. Name one with --column to repair it."
+            f"Left {listed(passed)} alone, as a row counter or a switch. --column overrides this."
         )
     return kept
 

@@ -67,7 +67,7 @@ def overview(repairs: Sequence["Repaired"], notes: Sequence[str]) -> list[Block]
     if doubtful:
         blocks.append(
             Text(
-                f"Doubtful, so flagged but not changed: {counted(doubtful, 'point')}. --accept mends these too."
+                f"Doubtful, so only flagged: {counted(doubtful, 'point')}. --accept mends them."
             )
         )
     if missing:
@@ -102,7 +102,7 @@ def page(
                 "Other series",
                 [
                     Text(
-                        f"The {CHARTS} series with the most faulty points are drawn, of {len(repairs):,}."
+                        f"The {CHARTS} with the most faulty points are drawn."
                     )
                 ],
             )

@@ -1,7 +1,7 @@
 """The results of a repair: values, faults, the ledger and the files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -45,7 +45,7 @@ class Repaired(Reported):
 
     series: Series
     mended: Mended
-    given: object = field(default=None)  # pandas in gives pandas out
+    given: object = None  # pandas in gives pandas out
 
     @cached_property
     def values(self) -> Floats:
@@ -63,7 +63,7 @@ class Repaired(Reported):
 
     @property
     def faults(self) -> Any:
-        """A row for each fault: start, end (both included), points, kind, size, confidence, action."""
+        """A row a fault: start and end (included), points, kind, size, confidence and action."""
         return like(self.fault_table(), self.given)
 
     @property

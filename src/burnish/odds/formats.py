@@ -20,7 +20,7 @@ FORMATS = {
     "hong_kong": "a number above 0",
 }
 EVENS = ("evens", "even", "evs", "ev")
-LARGEST_DENOMINATOR = 100  # keeps a fraction readable, and within half a per cent of the price
+NEAR = 0.001  # of the winnings: the simplest fraction this near is the one shown
 UNREADABLE = -math.inf  # no format allows it, whereas NaN is a runner that is absent
 
 
@@ -42,7 +42,7 @@ def to_decimal(odds: Any, format: str) -> Floats:
     cells = as_cells(odds)
     decimal = read_odds(cells, format)
     if len(wrong := np.argwhere(decimal <= 1)):
-        place = f"Market {wrong[0, 0]}: " if cells.ndim == 2 else ""
+        place = f"Market {wrong[0, 0]} (counted from 0): " if cells.ndim == 2 else ""
         raise BurnishError(place + not_odds(cells[tuple(wrong[0])], format))
     return decimal
 
@@ -69,7 +69,7 @@ def as_cells(values: Any) -> NDArray[Any]:
     try:
         cells = np.asarray(values)
     except ValueError:
-        if not all(np.iterable(row) and np.ndim(row) == 1 for row in values):
+        if not all(np.ndim(row) == 1 for row in values):
             raise BurnishError(
                 "Give one market as a list, or several as a list of lists."
             ) from None
@@ -107,7 +107,7 @@ def read_odds(cells: NDArray[Any], format: str) -> Floats:
 
 def not_odds(cell: object, format: str) -> str:
     """Why a cell was refused."""
-    return f'"{cell}" is not {format} odds, which are {FORMATS[format]}. Mend it, or set --format.'
+    return f'"{cell}" is not {format} odds: expected {FORMATS[format]}. Mend it, or set --format.'
 
 
 def _plain(text: object) -> str:
@@ -133,7 +133,6 @@ def _fraction(text: str) -> float:
 def _as_fraction(won: float) -> str | None:
     if math.isnan(won):
         return None
-    if won < 1 / LARGEST_DENOMINATOR:
-        return f"1/{round(1 / won)}"
-    fraction = Fraction(won).limit_denominator(LARGEST_DENOMINATOR)
+    fractions = (Fraction(won).limit_denominator(2**power) for power in range(64))
+    fraction = next(fraction for fraction in fractions if abs(fraction - won) <= NEAR * won)
     return f"{fraction.numerator}/{fraction.denominator}"

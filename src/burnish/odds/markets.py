@@ -35,9 +35,9 @@ class Answers:
         if not self.refused.any():
             return self.values.reshape(shape)
         first, count = int(self.refused.argmax()), int(self.refused.sum())
-        place = f"Market {first} (counted from 0)" if len(shape) == 2 else "This market"
+        place = f"Market {first} (counted from 0): " if len(shape) == 2 else ""
         others = f" {counted(count, 'market')} in all cannot be used." if count > 1 else ""
-        raise BurnishError(f"{place}: {self.reasons[first]}{others}")
+        raise BurnishError(f"{place}{self.reasons[first]}{others}")
 
 
 def price(
@@ -116,7 +116,7 @@ def try_implied(
     markets, inverse = _read_markets(as_cells(odds), winners, format)
     chances = markets.move(inverse, winners, method, adding=False)
     markets.refuse(
-        ((chances <= 0) | (chances > 1)).any(axis=0),
+        (chances <= 0) | (chances > 1),
         lambda _: f'The {method} method gives an impossible probability here. Try "power".',
     )
     return markets.answers(chances)
@@ -133,7 +133,8 @@ class Markets:
         self.refused = np.zeros(numbers.shape[1], bool)
 
     def refuse(self, failing: Mask, reason: Callable[[int], str]) -> None:
-        """Give up on the `failing` markets. `reason` is asked about each by its number."""
+        """Give up on the markets that fail, or have an outcome that does, for each one's reason."""
+        failing = np.asarray(np.atleast_2d(failing).any(axis=0))
         for market in np.flatnonzero(failing & ~self.refused):
             self.reasons[market] = reason(int(market))
         self.refused |= failing
@@ -144,7 +145,7 @@ class Markets:
         self.refuse(
             runners <= self.winners,
             lambda m: (
-                f"It has {counted(runners[m], 'runner')}, too few for "
+                f"The market has {counted(runners[m], 'runner')}, too few for "
                 f"{counted(self.winners, 'winner')}. Give every outcome."
             ),
         )
@@ -159,11 +160,6 @@ class Markets:
         method = METHODS[name]
         usable = self.running & ~self.refused
         move = Move(np.where(usable, chances, 0.5), usable, target, self.winners)
-        if method.needs_margin and not adding:
-            self.refuse(
-                move.total(move.chances) < target - EXACT,
-                lambda _: f'The {name} method needs a margin, and this book has none. Try "power".',
-            )
         with np.errstate(all="ignore"):  # refused markets and the ends of brackets give 0/0
             moved = (method.add if adding else method.remove)(move)
             reached = np.abs(move.total(moved) / target - 1) < EXACT
@@ -181,7 +177,7 @@ def read_probabilities(cells: NDArray[Any], winners: int) -> tuple[Markets, Floa
     markets = Markets(chances, winners)
     wrong = (chances < 0) | (chances > 1)
     markets.refuse(
-        wrong.any(axis=0),
+        wrong,
         lambda m: (
             f'"{np.atleast_2d(cells)[m, wrong[:, m].argmax()]}" is not a probability from 0 to 1.'
         ),
@@ -190,7 +186,7 @@ def read_probabilities(cells: NDArray[Any], winners: int) -> tuple[Markets, Floa
     markets.refuse(
         np.abs(totals - winners) > SUM_SLACK * winners,
         lambda m: (
-            f"Its probabilities sum to {totals[m]:.6g}, not {winners}. "
+            f"The probabilities sum to {totals[m]:.6g}, not {winners}. "
             "Give every outcome, or set --winners."
         ),
     )
@@ -203,7 +199,7 @@ def _read_markets(cells: NDArray[Any], winners: int, format: str) -> tuple[Marke
     decimal = _by_column(read_odds(cells, format))
     markets, wrong = Markets(decimal, winners), decimal <= 1
     markets.refuse(
-        wrong.any(axis=0), lambda m: not_odds(np.atleast_2d(cells)[m, wrong[:, m].argmax()], format)
+        wrong, lambda m: not_odds(np.atleast_2d(cells)[m, wrong[:, m].argmax()], format)
     )
     markets.require_losers()
     inverse = 1 / np.maximum(decimal, 1)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from burnish.odds.solver import Floats, solve
 
 WIDEST_LOG = 40.0  # an exponent or odds ratio of e^40 takes any chance to 0 or 1
+MOST_NEGATIVE_Z = 1000.0
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def _remove_insiders(move: Move) -> Floats:
         # Shin's root with its numerator rationalised, so that z = 1 divides nothing by zero.
         return 2 * squares / (np.sqrt(minus_z**2 + 4 * (1 + minus_z) * squares) - minus_z)
 
-    return move.along(probabilities, -1, 0)
+    # A book with no margin has a negative z, which still gives sound probabilities.
+    return move.along(probabilities, -1, MOST_NEGATIVE_Z)
 
 
 def _equal_distance(move: Move) -> Floats:
@@ -102,7 +104,6 @@ class Method:
 
     add: Callable[[Move], Floats]
     remove: Callable[[Move], Floats]
-    needs_margin: bool = False  # it explains the margin by insiders, whose share is never negative
 
 
 METHODS = {
@@ -111,7 +112,7 @@ METHODS = {
     "wpo": Method(_shift, _shift),  # weights proportional to the odds come to an equal shift
     "power": Method(_power, _power),
     "odds_ratio": Method(_odds_ratio, _odds_ratio),
-    "shin": Method(_add_insiders, _remove_insiders, needs_margin=True),
-    "balanced_book": Method(_scale_losing, _scale_losing, needs_margin=True),
+    "shin": Method(_add_insiders, _remove_insiders),
+    "balanced_book": Method(_scale_losing, _scale_losing),
     "jsd": Method(_equal_distance, _equal_distance),
 }

@@ -129,7 +129,7 @@ def _best_shift(steps: Steps, first: int, longest: int) -> tuple[float, int]:
 
 
 @kernel
-def cheapest_account(steps: Steps, longest_shift: int) -> tuple[Places, Places, Mask]:
+def cheapest_account(steps: Steps, longest_shift: int) -> tuple[Places, Mask, Mask]:
     """For each jump, the one that closes its fault, whether that is a shift, and if it is taken."""
     count = len(steps.jumps)
     best = np.zeros(count + 1)  # the most that faults can save from each jump onwards

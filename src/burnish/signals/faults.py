@@ -90,10 +90,10 @@ NO_FAULTS = Faults.of([], [], Kind.SPIKE)
 def points(start: Places, stop: Places) -> Places:
     """The ranges from each start to its stop, one after another."""
     lengths = stop - start
-    return np.arange(lengths.sum()) + np.repeat(stop - lengths.cumsum(), lengths)
+    return np.asarray(np.arange(lengths.sum()) + np.repeat(stop - lengths.cumsum(), lengths))
 
 
-def reduced(operation: np.ufunc, values: Floats, lengths: Places) -> Floats:
+def reduced(operation: np.ufunc, values: NDArray[Any], lengths: Places) -> NDArray[Any]:
     """One value for each of the consecutive pieces of `values` that have these lengths."""
     return np.asarray(operation.reduceat(values, lengths.cumsum() - lengths))
 

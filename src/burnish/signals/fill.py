@@ -44,7 +44,7 @@ Fill = Callable[[Gapped, Places], Floats]  # the values for some places that are
 
 
 def best_fill(series: Gapped, wanted: Places, seed: int) -> tuple[Floats, str, dict[str, float]]:
-    """Values for the `wanted` places, the fill that gave them, and each fill's error in the trial."""
+    """Values for the `wanted` places, the fill that gave them, and each fill's trial error."""
     trial = _trial_part(series)
     entrants: list[tuple[str, Fill]] = [(INTERPOLATION, partial(_line, anchors=k)) for k in ANCHORS]
     if period := find_period(bridged(trial.values, trial.good)):

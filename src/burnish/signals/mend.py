@@ -135,4 +135,4 @@ def _gap_lengths(faults: Faults, applied: Mask) -> Places:
     """The length of the gap that each fault would leave, with the mended ones that it touches."""
     touching = (faults.start[1:] == faults.stop[:-1]) & applied[1:] & applied[:-1]
     gap = np.append(0, (~touching).cumsum())
-    return np.bincount(gap, faults.stop - faults.start).astype(np.intp)[gap]
+    return np.asarray(np.bincount(gap, faults.stop - faults.start)[gap], np.intp)

@@ -173,4 +173,5 @@ def _rivals(
     beside = (np.abs(view.rises[flanks]) * quiet[flanks]).sum(axis=1) / quiet[flanks].sum(
         axis=1
     ).clip(1)
-    return np.maximum(ONSET * beside, max(np.quantile(sizes, share), usual_limit(sizes, ORDINARY)))
+    overall = max(np.quantile(sizes, share), usual_limit(sizes, ORDINARY))
+    return np.asarray(np.maximum(ONSET * beside, overall))

@@ -56,7 +56,7 @@ def unlike_steps(values: Floats, start: Places, stop: Places, steps: Places, uni
             miss / height, 0.3
         )
         rate += count / real.sum(axis=1) * len(steps) / len(values)
-    return (COINCIDENCE / np.maximum(rate * (stop - start), 1e-12)) ** 0.25
+    return np.asarray((COINCIDENCE / np.maximum(rate * (stop - start), 1e-12)) ** 0.25)
 
 
 def _levels(values: Floats, jumps: Places) -> tuple[Floats, Floats]:

@@ -78,7 +78,7 @@ def _smoothed(values: Floats, reach: int) -> Floats:
     if not reach:
         return values
     padded = np.concatenate([np.full(reach + 1, values[0]), values, np.full(reach, values[-1])])
-    sums = padded.cumsum()
+    sums: Floats = padded.cumsum()
     return (sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)
 
 
