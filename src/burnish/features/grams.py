@@ -1,0 +1,75 @@
+"""Hash the words and pieces of words in English and Chinese text.
+
+Hashes stand in for a vocabulary, so a saved model holds none of the words themselves.
+"""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from burnish.kernels import inlined, kernel
+
+Hashes = NDArray[np.int64]
+Points = NDArray[np.uint32]
+
+LONGEST = 1000  # characters read from a cell; later ones add time and little else
+SPACE = ord(" ")
+UNSPACED = 0x2E80  # from here up, scripts are written without spaces between words
+PRIME = 1_099_511_628_211  # FNV-1a's, with its offset below
+OFFSET = -3_750_763_034_362_895_579
+GRAMS_PER_POINT = 3  # at most: a piece, a word and a pair of words
+
+
+def hash_grams(texts: pl.Series) -> tuple[Hashes, NDArray[np.int64]]:
+    """The hashes of all texts end to end, and where each text's start.
+
+    A whole word, or a Chinese character, has an even hash. A pair of them, or three letters of a
+    word (which survive a misspelling), has an odd one.
+    """
+    spaced = texts.fill_null("").str.head(LONGEST).str.replace_all(r"[^\p{L}\p{N}]+", " ")
+    padded = " " + spaced + " "
+    points = np.frombuffer(padded.str.join("").item().encode("utf-32-le"), np.uint32)
+    ends = np.cumsum(padded.str.len_chars().to_numpy(), dtype=np.int64)
+    hashes = np.empty(GRAMS_PER_POINT * len(points), np.int64)
+    starts = np.zeros(len(ends) + 1, np.int64)
+    _fill(points, ends, hashes, starts)
+    return hashes[: starts[-1]], starts
+
+
+@inlined
+def _mix(state: int, value: int) -> int:
+    return (state ^ value) * PRIME
+
+
+@inlined
+def _word_end(points: Points, start: int) -> int:
+    end = start + 1
+    if points[start] < UNSPACED:
+        while SPACE < points[end] < UNSPACED:
+            end += 1
+    return end
+
+
+@kernel
+def _fill(points: Points, ends: Hashes, hashes: Hashes, starts: Hashes) -> None:
+    at = count = 0
+    for text in range(len(ends)):
+        previous = 0
+        while at < ends[text]:
+            if points[at] <= SPACE:
+                at += 1
+                continue
+            end, word = _word_end(points, at), OFFSET
+            for k in range(at, end):
+                word = _mix(word, int(points[k]))
+                if end - at > 3:
+                    piece = _mix(_mix(OFFSET, int(points[k - 1])), int(points[k]))
+                    hashes[count] = _mix(piece, int(points[k + 1])) << 1 | 1
+                    count += 1
+            hashes[count] = word << 1
+            count += 1
+            if previous:
+                hashes[count] = _mix(_mix(previous, SPACE), word) << 1 | 1
+                count += 1
+            previous, at = word, end
+        starts[text + 1] = count
