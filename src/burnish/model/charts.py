@@ -1,0 +1,134 @@
+"""The charts of a model's report."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from burnish.model.judgement import Judgement
+from burnish.model.outcome import Outcome
+from burnish.report.page import Block, Chart
+
+SHOWN_COLUMNS = 20
+LABELLED_CLASSES = 15  # a larger matrix has no room for its counts
+SHADES = [[0, "#f6e3d3"], [1, "#8c3b10"]]
+GUIDE = {
+    "mode": "lines",
+    "line": {"color": "#6c757d", "dash": "dot", "width": 1},
+    "hoverinfo": "skip",
+}
+
+
+def importance_chart(importance: Mapping[str, float]) -> Chart:
+    """A bar for each of the leading columns."""
+    names = list(importance)[:SHOWN_COLUMNS]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "y": names,
+        "x": [importance[name] for name in names],
+        "hovertemplate": "%{y}: %{x:.1%}<extra></extra>",
+    }
+    layout = {
+        "height": 110 + 24 * len(names),
+        "xaxis": {"tickformat": ".0%", "title": {"text": "Share of the harm"}},
+        "yaxis": {"type": "category", "autorange": "reversed", "dtick": 1, "ticklabelstandoff": 6},
+    }
+    caption = (
+        "How much worse the predictions get when one column is shuffled. This shows what the model "
+        "relies on, not what causes what, and columns that say the same thing share their credit."
+    )
+    return Chart([bars], layout, caption)
+
+
+def error_blocks(outcome: Outcome, judgement: Judgement) -> list[Block]:
+    """The confusion matrix and the calibration, or predicted against actual."""
+    if outcome.classes:
+        return [_confusion(outcome, judgement), _calibration(outcome, judgement)]
+    return [_against_actual(outcome, judgement)]
+
+
+def _confusion(outcome: Outcome, judgement: Judgement) -> Chart:
+    names, counts = [str(label) for label in outcome.classes], judgement.counts
+    cells = {
+        "type": "heatmap",
+        "x": names,
+        "y": names,
+        "z": counts / counts.sum(axis=1, keepdims=True).clip(1),
+        "text": counts,
+        "texttemplate": "%{text:,}" if len(names) <= LABELLED_CLASSES else "",
+        "hovertemplate": "Actual %{y}<br>Predicted %{x}<br>%{text:,} rows (%{z:.0%})<extra></extra>",
+        "colorscale": [[0, "#fdfaf6"], SHADES[1]],
+        "showscale": False,
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 2,
+        "ygap": 2,
+    }
+    layout = {
+        "height": min(700, 240 + 30 * len(names)),
+        "xaxis": {"type": "category", "title": {"text": "Predicted"}, "showgrid": False},
+        "yaxis": {
+            "type": "category",
+            "title": {"text": "Actual"},
+            "showgrid": False,
+            "autorange": "reversed",
+        },
+    }
+    return Chart(
+        [cells],
+        layout,
+        "Rows by their actual and predicted class. Those on the diagonal are right.",
+    )
+
+
+def _calibration(outcome: Outcome, judgement: Judgement) -> Chart:
+    said, happened, counts = judgement.calibration.T
+    dots = {
+        "mode": "markers",
+        "x": said,
+        "y": happened,
+        "text": counts,
+        "marker": {"size": 6 + 18 * np.sqrt(counts / counts.max()), "color": SHADES[1][1]},
+        "hovertemplate": "Said %{x:.0%}, happened %{y:.0%}<br>%{text:,} rows<extra></extra>",
+    }
+    subject = (
+        f'"{outcome.classes[outcome.positive]}"'
+        if outcome.task == "binary"
+        else "the likeliest class"
+    )
+    axis = {"tickformat": ".0%", "range": [-0.04, 1.04]}
+    layout = {
+        "showlegend": False,
+        "xaxis": axis | {"title": {"text": f"Probability given to {subject}"}},
+        "yaxis": axis | {"title": {"text": "How often it was so"}},
+    }
+    caption = "Calibration: on the dotted line, what is given 70% happens 70% of the time. Larger dots hold more rows."
+    return Chart([GUIDE | {"x": [0, 1], "y": [0, 1]}, dots], layout, caption)
+
+
+def _against_actual(outcome: Outcome, judgement: Judgement) -> Chart:
+    edges, counts = judgement.edges, judgement.counts
+    down, across = np.nonzero(counts)
+    middles, rows = (edges[1:] + edges[:-1]) / 2, counts[down, across]
+    depth = np.log(rows + 1) / np.log(rows.max() + 1)
+    dots = {
+        "mode": "markers",
+        "x": middles[across],
+        "y": middles[down],
+        "text": rows,
+        "marker": {
+            "size": 4 + 9 * depth,
+            "color": depth,
+            "colorscale": [[0, "#dfa77e"], SHADES[1]],
+            "line": {"width": 0},
+        },
+        "hovertemplate": "Predicted about %{x:,.4~r}<br>Actual about %{y:,.4~r}<br>%{text:,} rows<extra></extra>",
+    }
+    layout = {
+        "height": 460,
+        "showlegend": False,
+        "xaxis": {"title": {"text": f"Predicted {outcome.name}"}},
+        "yaxis": {"title": {"text": f"Actual {outcome.name}"}},
+    }
+    caption = "A perfect model has every row on the dotted line. Larger, darker dots hold more rows, and the most extreme rows are drawn at the edge."
+    return Chart([GUIDE | {"x": edges[[0, -1]], "y": edges[[0, -1]]}, dots], layout, caption)

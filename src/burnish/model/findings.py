@@ -1,0 +1,42 @@
+"""What a search found, kept with the model so that its report can be drawn again."""
+
+from dataclasses import dataclass
+
+from burnish.model.judgement import Judgement, Score
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One row of the leaderboard. A candidate that did not finish has no score."""
+
+    model: str
+    score: float | None
+    weight: float
+    seconds: float
+    status: str
+    details: str
+
+
+@dataclass(frozen=True)
+class Stricter:
+    """A quick model's score under an option that the table seems to call for."""
+
+    option: str  # "group" or "order_by"
+    column: str
+    score: Score
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Counts, averages and sentences; no rows."""
+
+    source: str
+    rows: int
+    validation: str  # how the score was measured, in words
+    judgement: Judgement
+    stricter: Stricter | None
+    combined: str  # "greedy", "stack" or "best"
+    leaderboard: tuple[Standing, ...]
+    importance: dict[str, float]
+    left_out: dict[str, str]
+    notes: tuple[str, ...]

@@ -1,0 +1,124 @@
+"""How good answers are: a score with its interval, a baseline, and where the errors lie.
+
+All of it is counts and averages, so a saved model can draw its report without the rows.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from burnish.folds import Floats, Rows
+from burnish.model.metrics import METRICS, Truth, confusion
+from burnish.model.outcome import Outcome
+
+BUCKETS = 20
+STUDENT_T = 2.093  # 95%, two-sided, with one degree of freedom fewer than the buckets
+CALIBRATION_BINS = 10
+GRID = 50
+
+
+@dataclass(frozen=True)
+class Score:
+    """A metric's value, and the interval that holds the true value 95 times in 100."""
+
+    metric: str
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """`counts` is the confusion matrix, or rows counted on a grid of actual against predicted."""
+
+    score: Score
+    baseline: float
+    beats_baseline: bool
+    others: dict[str, float]
+    rows: int
+    counts: Rows
+    edges: Floats  # of the grid
+    calibration: Floats  # a row a bin: the mean probability, the share that happened, the count
+
+
+def judge(
+    outcome: Outcome, metric: str, truth: Truth, answers: Floats, tilt: Floats, buckets: Rows
+) -> Judgement:
+    """Rows that resemble each other share a bucket, so that they count as one piece of evidence."""
+    usual = outcome.usual(len(truth), metric)
+
+    def both(rows: Rows) -> tuple[float, float]:
+        own = outcome.measure(metric, truth[rows], answers[rows], tilt)
+        return own, outcome.measure(metric, truth[rows], usual[rows])
+
+    (value, baseline), left_out = both(np.arange(len(truth))), _jackknife(both, buckets)
+    gain = METRICS[metric].loss(baseline - value)
+    kind = METRICS[metric].classifies
+    others = [
+        name for name, other in METRICS.items() if other.classifies == kind and name != metric
+    ]
+    return Judgement(
+        _score(metric, value, _margin(left_out[:, 0]), len(truth)),
+        baseline,
+        bool(gain > _margin(left_out[:, 0] - left_out[:, 1])),
+        {name: outcome.measure(name, truth, answers, tilt) for name in others},
+        len(truth),
+        *(
+            _class_errors(outcome, truth, answers, tilt)
+            if kind
+            else _value_errors(truth, answers[:, 0])
+        ),
+    )
+
+
+def _jackknife(measure: Callable[[Rows], tuple[float, float]], buckets: Rows) -> Floats:
+    kept = (np.flatnonzero(buckets != bucket) for bucket in np.unique(buckets))
+    return np.array([measure(rows) for rows in kept if len(rows)]).reshape(-1, 2)
+
+
+def _margin(left_out: Floats) -> float:
+    """Half the interval, from the values with each bucket left out in turn."""
+    if len(left_out) < 2 or np.isnan(left_out).any():
+        return math.inf
+    return STUDENT_T * math.sqrt((len(left_out) - 1) * left_out.var())
+
+
+def _score(metric: str, value: float, margin: float, rows: int) -> Score:
+    if not METRICS[metric].higher_wins:
+        return Score(metric, value, max(0.0, value - margin), value + margin)
+    # With no error seen the jackknife has no width, though 3 in `rows` could have been missed.
+    low = max(
+        METRICS[metric].lowest,
+        min(value - margin, 1 - 3 / rows if METRICS[metric].classifies else 1),
+    )
+    return Score(metric, value, low, min(1.0, value + margin))
+
+
+def _class_errors(
+    outcome: Outcome, truth: Truth, answers: Floats, tilt: Floats
+) -> tuple[Rows, Floats, Floats]:
+    spoken = (
+        np.full(len(truth), outcome.positive)
+        if outcome.task == "binary"
+        else answers.argmax(axis=1)
+    )
+    said = answers[np.arange(len(truth)), spoken]
+    bins = np.minimum(said * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+    counts = np.bincount(bins)
+    means = [np.bincount(bins, values) / counts.clip(1) for values in (said, truth == spoken)]
+    return (
+        confusion(truth, answers * tilt),
+        np.empty(0),
+        np.column_stack([*means, counts])[counts > 0],
+    )
+
+
+def _value_errors(truth: Truth, predicted: Floats) -> tuple[Rows, Floats, Floats]:
+    """A few extreme rows would squeeze the rest into a corner, so they go in the edge cells."""
+    low, high = np.quantile([truth, predicted], [0.002, 0.998])
+    edges = np.linspace(low, high if high > low else low + 1, GRID + 1)
+    down, across = (np.searchsorted(edges[1:-1], values) for values in (truth, predicted))
+    counts = np.bincount(down * GRID + across, minlength=GRID**2).reshape(GRID, GRID)
+    return counts, edges, np.empty((0, 3))
