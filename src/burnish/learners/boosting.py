@@ -1,0 +1,155 @@
+"""Gradient-boosted trees, by LightGBM, at the lowest learning rate that the clock allows.
+
+A stage is a distance travelled, the sum of the learning rates so far. So fits at different rates
+have the same stages.
+"""
+
+import re
+import time
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from burnish.features.matrix import Matrix
+from burnish.folds import Floats
+from burnish.learners.lesson import Chain, Lesson, Stages
+from burnish.model.steps import Trees
+from burnish.trees.forest import Forest, Nodes
+
+FIRST_STAGE = 0.2
+GROWTH = 1.13
+LEAST_STAGES = 12  # which is a distance of about 1, where the first fit of the mean ends
+FASTEST = 0.3
+FIELDS = ("split_feature", "threshold", "decision_type", "left_child", "right_child", "leaf_value")
+TREE = re.compile("(?s)" + ".*?".join(rf"\n{name}=([^\n]*)" for name in FIELDS))
+DEFAULT_LEFT, SAW_GAPS = 2, 8  # bits of LightGBM's decision type
+
+
+@cache
+def unavailable() -> str | None:
+    """Why LightGBM cannot be used here, if it cannot."""
+    try:
+        import lightgbm  # noqa: F401
+    except OSError as error:
+        return f"LightGBM was left out, because it needs the system's OpenMP library ({error})."
+    return None
+
+
+def stage_distance(stage: int) -> float:
+    """The sum of the learning rates at a stage."""
+    return FIRST_STAGE * GROWTH**stage
+
+
+def fit_boosting(
+    lesson: Lesson, rate: float = 0.02, distance: float = 10, **settings: Any
+) -> Stages:
+    """`rate` is the lowest worth using. It rises if `distance` is otherwise out of reach in time."""
+    import lightgbm
+
+    parameters = _parameters(lesson, rate) | settings
+    train = lightgbm.Dataset(lesson.train, lesson.truth, params=parameters)
+    booster = lightgbm.Booster(parameters, train)
+    booster.add_valid(
+        lightgbm.Dataset(lesson.test, lesson.test_truth, train, params=parameters), "test"
+    )
+    answers: list[Matrix] = []
+
+    def record(predicted: Any, _: object) -> tuple[str, float, bool]:
+        shown = predicted.astype(np.float32).reshape(len(lesson.test), -1)
+        answers.append(np.hstack([1 - shown, shown]) if lesson.classes == 2 else shown)
+        return "loss", lesson.loss(answers[-1]), False
+
+    losses, rounds = [], []
+    for _ in _travel(booster, lesson, rate, distance):
+        losses.append(booster.eval_valid(record)[0][2])
+        rounds.append(booster.current_iteration())
+        if lesson.finished(losses, 3 if len(lesson.test) > 500 else 5, LEAST_STAGES):
+            break
+    text, columns = booster.model_to_string(), lesson.train.shape[1]
+    return Stages(answers, partial(_chain, text, rounds, columns, lesson.outputs, lesson.link()))
+
+
+def boosting_gains(lesson: Lesson, rounds: int) -> Floats:
+    """How much a quick boosted model gains from each column."""
+    import lightgbm
+
+    quick = {"num_leaves": 16, "max_bin": 31, "feature_fraction": 0.3, "min_data_in_leaf": 10}
+    parameters = _parameters(lesson, 5 / rounds) | quick
+    booster = lightgbm.Booster(
+        parameters, lightgbm.Dataset(lesson.train, lesson.truth, params=parameters)
+    )
+    for _ in range(max(3, rounds // lesson.outputs)):
+        booster.update()
+    return np.asarray(booster.feature_importance("gain"))
+
+
+def _parameters(lesson: Lesson, rate: float) -> dict[str, Any]:
+    objective = {0: "huber" if lesson.absolute else "l2", 2: "binary"}.get(
+        lesson.classes, "multiclass"
+    )
+    return {
+        "objective": objective,
+        "num_class": lesson.outputs,
+        "alpha": 0.3,  # Huber's loss turns absolute at this many deviations of the target
+        "learning_rate": rate,
+        "metric": "None",
+        "min_data_in_leaf": min(10, max(1, len(lesson.train) // 20)),
+        "min_data_in_bin": 1,
+        "bagging_freq": 1,
+        "max_delta_step": 4 if lesson.classes else 0,  # a rare class's tiny curvature overshoots
+        "bin_construct_sample_cnt": 30_000,
+        "seed": lesson.seed,
+        "num_threads": lesson.threads,
+        "deterministic": True,
+        "force_col_wise": len(lesson.train) < 5000,
+        "force_row_wise": len(lesson.train) >= 5000,
+        "verbose": -1,
+    }
+
+
+def _travel(booster: Any, lesson: Lesson, lowest: float, distance: float) -> Iterator[None]:
+    """Boost, pausing at each stage. The rate follows the speed so far and the time left."""
+    start, travelled, rounds, rate = time.monotonic(), 0.0, 0, lowest
+    for stage in count():
+        while travelled < stage_distance(stage) and (lesson.clock.left() or not rounds):
+            booster.update()
+            travelled, rounds = travelled + rate, rounds + 1
+            if lesson.clock.timed and (rounds < 4 or rounds % 16 == 0):
+                affordable = 0.9 * lesson.clock.left() * rounds / (time.monotonic() - start)
+                needed = max(distance - travelled, 0.4 * travelled) / (affordable + 1e-9)
+                # Large late steps would undo the small ones before them.
+                highest = FASTEST if rounds < 4 else min(FASTEST, 1.05 * rate)
+                rate = max(lowest, min(needed, highest))
+                booster.reset_parameter({"learning_rate": rate})
+        yield
+
+
+def _chain(
+    text: str, rounds: list[int], columns: int, outputs: int, link: Chain, stage: int
+) -> Chain:
+    """LightGBM's own text for its trees, as our arrays."""
+    wanted = max(1, rounds[stage]) * outputs
+    trees = [
+        _nodes(*found.groups())
+        for found, _ in zip(TREE.finditer(text), range(wanted), strict=False)
+    ]
+    forest = Forest.from_nodes(trees, columns, np.zeros(outputs), np.arange(len(trees)) % outputs)
+    return (Trees(forest), *link)
+
+
+def _nodes(*fields: str) -> Nodes:
+    """LightGBM numbers its splits from 0 and its leaves from ~0. Here the leaves come last."""
+    feature, threshold, decision, left, right, leaves = (np.fromstring(f, sep=" ") for f in fields)
+    splits = len(leaves) - 1
+    columns = np.full((5, splits + len(leaves)), -1.0)
+    if splits:
+        kind = decision.astype(int)
+        # Where training had no gaps, LightGBM takes one for a zero.
+        gaps_left = np.where(kind & SAW_GAPS, kind & DEFAULT_LEFT, threshold >= 0)
+        children = (np.where(child < 0, splits - child - 1, child) for child in (left, right))
+        columns[:, :splits] = feature, threshold, *children, gaps_left
+    whole = columns[[0, 2, 3, 4]].astype(np.int32)
+    return Nodes(whole[0], columns[1], *whole[1:], np.concatenate([np.zeros(splits), leaves]))

@@ -1,0 +1,73 @@
+"""Forests, bagging and AdaBoost, on burnish's own trees."""
+
+import math
+
+from burnish.folds import Floats
+from burnish.learners.lesson import Lesson, Stages, tempered
+from burnish.model.steps import Trees
+from burnish.trees import adaboost, bagging
+from burnish.trees.forest import Forest
+from burnish.trees.tree import Rules
+
+MOST_LEAVES = 2500  # with this many rows for each leaf allowed, a saved forest stays small
+LEAF_VALUES = 15_000  # and so it does with many classes, each with a value at every leaf
+SHARPNESSES = (0.8, 1.0, 1.15, 1.3, 1.5, 1.8, 2.2, 3.0, 5.0)
+VOTE_SHARPNESSES = (1.0, 2.0, 3.0, 4.5, 7.0, 10.0, 15.0, 22.0, 35.0)
+FLOOR = 0.01  # of a vote, shared by all classes: none is ever called impossible
+
+
+def fit_forest(
+    lesson: Lesson, trees: int = 150, share: float = 0.33, leaf_rows: int = 2, extra: bool = False
+) -> Stages:
+    """Each split tries `share` of the columns: all of them is bagging. `extra` cuts at random."""
+    bagged = _bag(lesson, trees, share, leaf_rows, extra)
+    return _voted(lesson, bagged.forest, SHARPNESSES, FLOOR / max(lesson.classes, 1))
+
+
+def fit_adaboost(lesson: Lesson, trees: int = 150, depth: int = 3, rate: float = 0.5) -> Stages:
+    """Regression takes the trees' weighted mean, which a sum of trees can hold."""
+    return _voted(lesson, boosted(lesson, trees, depth, rate).forest, VOTE_SHARPNESSES, 0)
+
+
+def boosted(lesson: Lesson, trees: int, depth: int, rate: float) -> adaboost.Boosted:
+    """AdaBoost on a lesson's rows."""
+    return adaboost.fit_adaboost(
+        lesson.train,
+        lesson.truth,
+        classes=lesson.classes,
+        trees=trees,
+        rules=Rules(depth=depth),
+        rate=rate,
+        seed=lesson.seed,
+        threads=lesson.threads,
+        deadline=lesson.clock.deadline,
+    )
+
+
+def forest_gains(lesson: Lesson, trees: int) -> Floats:
+    """How much a quick forest gains from each column."""
+    return _bag(lesson, trees, 0.2, 10, False).importances
+
+
+def _bag(lesson: Lesson, trees: int, share: float, leaf_rows: int, extra: bool) -> bagging.Bagged:
+    rows, columns = lesson.train.shape
+    leaves = min(MOST_LEAVES, LEAF_VALUES / max(lesson.classes, 1))
+    least = max(leaf_rows, math.ceil(rows / leaves / 3))
+    return bagging.fit_bagging(
+        lesson.train,
+        lesson.truth,
+        classes=lesson.classes,
+        trees=trees,
+        rules=Rules(leaf_rows=least, tried=math.ceil(share * columns), random_cuts=extra),
+        sampling=bagging.Sampling(replace_rows=not extra),
+        seed=lesson.seed,
+        threads=lesson.threads,
+        deadline=lesson.clock.deadline,
+    )
+
+
+def _voted(lesson: Lesson, forest: Forest, sharpnesses: tuple[float, ...], floor: float) -> Stages:
+    step = Trees(forest)
+    if lesson.classes:
+        return tempered((step,), step(lesson.test), sharpnesses, floor)
+    return Stages([step(lesson.test)], [(step,)])

@@ -1,0 +1,102 @@
+"""Ridge and logistic regression along a path of penalties, and linear discriminants."""
+
+import math
+
+import numpy as np
+from scipy.optimize import OptimizeResult, minimize
+
+from burnish.features.matrix import Matrix
+from burnish.features.scaling import learn_scaling
+from burnish.folds import Floats
+from burnish.learners.lesson import Lesson, Stages, answered, row_losses, tempered
+from burnish.model.steps import Layer, run_steps, softmax
+from burnish.projection.lda import fit_lda
+
+SHRINKAGE = 0.05
+SHARPNESSES = (1.2, 1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1, 0.03)
+PENALTIES = np.geomspace(1e4, 1e-2, 13)
+PATIENCE = 2  # weaker penalties tried after the best so far
+LEAST_STAGES = 7  # under strong penalties the loss barely moves, and says nothing of weaker ones
+
+
+def fit_linear(lesson: Lesson, bends: int = 0, unskew: bool = False) -> Stages:
+    """With `bends`, each number may bend, which makes this an additive model."""
+    scaling = learn_scaling(lesson.train, lesson.levels, unskew, bends)
+    rows = _affordable_rows(lesson, len(scaling.sources))
+    train, test = scaling(lesson.train[:rows]), scaling(lesson.test)
+    centre = train.mean(axis=0)
+    train -= centre
+    path = (
+        _logistic_path(lesson, train, test - centre)
+        if lesson.classes
+        else _ridge_path(train, lesson.wanted()[:rows])
+    )
+    layers = [
+        Layer(np.float32(weights), np.float32(bias - centre @ weights)) for weights, bias in path
+    ]
+    return answered((scaling,), test, [(layer, *lesson.link()) for layer in layers])
+
+
+def fit_discriminant(lesson: Lesson, bends: int = 0) -> Stages:
+    """LDA. Its probabilities are often too sure, so each stage softens them further."""
+    scaling = learn_scaling(lesson.train, lesson.levels, bends=bends)
+    rows = _affordable_rows(lesson, len(scaling.sources))
+    fitted = fit_lda(
+        scaling(lesson.train[:rows]),
+        lesson.truth[:rows],
+        classes=lesson.classes,
+        shrinkage=SHRINKAGE,
+        threads=1,
+    )
+    weights, offsets = fitted.linear()
+    layer = Layer(np.float32(weights.T), np.float32(offsets - weights @ fitted.centre))
+    return tempered((scaling, layer), layer(scaling(lesson.test)), SHARPNESSES)
+
+
+def _affordable_rows(lesson: Lesson, columns: int) -> int:
+    """Products with one vector run far below a matrix product's speed, hence the large factor."""
+    cost = (
+        4000 * columns * lesson.outputs**0.5
+        if lesson.classes
+        else 3 * columns * min(columns, len(lesson.train)) + 1000 * columns
+    )
+    return math.ceil(min(len(lesson.train), max(500, lesson.clock.operations() / cost)))
+
+
+def _ridge_path(train: Matrix, wanted: Matrix) -> list[tuple[Floats, Floats]]:
+    """Every penalty from one eigendecomposition, of whichever Gram matrix is smaller."""
+    rows, bias = train.astype(float), wanted.mean(axis=0)
+    wide = rows.shape[1] > len(rows)
+    sizes, axes = np.linalg.eigh(rows @ rows.T if wide else rows.T @ rows)
+    along = axes.T @ (wanted - bias if wide else rows.T @ (wanted - bias))
+    solutions = (axes @ (along / (sizes[:, None] + penalty)) for penalty in PENALTIES)
+    return [(rows.T @ solution if wide else solution, bias) for solution in solutions]
+
+
+def _logistic_path(lesson: Lesson, train: Matrix, test: Matrix) -> list[tuple[Floats, Floats]]:
+    """Each fit starts from the last, and the path ends once weaker penalties stop helping."""
+    truth, wanted = lesson.truth[: len(train)], lesson.wanted()[: len(train)]
+    shape = (train.shape[1] + 1, lesson.outputs)
+
+    def objective(flat: Floats, penalty: float) -> tuple[float, Floats]:
+        weights, bias = flat.reshape(shape)[:-1], flat.reshape(shape)[-1]
+        shares = softmax(train @ weights.astype(np.float32) + bias)
+        errors = (shares[:, -lesson.outputs :] - wanted).astype(np.float32)
+        loss = row_losses(truth, shares, False).sum() + penalty / 2 * (weights**2).sum()
+        return loss, np.vstack([train.T @ errors + penalty * weights, errors.sum(axis=0)]).ravel()
+
+    def watch(intermediate_result: OptimizeResult) -> None:
+        if not lesson.clock.left():
+            raise StopIteration
+
+    flat, path, losses = np.zeros(math.prod(shape)), [], []
+    for penalty in PENALTIES:
+        options = {"maxiter": 40, "ftol": 1e-5}
+        flat = minimize(
+            objective, flat, (penalty,), "L-BFGS-B", True, callback=watch, options=options
+        ).x
+        path.append((flat.reshape(shape)[:-1], flat.reshape(shape)[-1]))
+        losses.append(lesson.loss(run_steps((Layer(*path[-1]), *lesson.link()), test)))
+        if lesson.finished(losses, PATIENCE, LEAST_STAGES):
+            break
+    return path

@@ -1,0 +1,42 @@
+"""Fit the threshold between classes to a metric that judges the class chosen."""
+
+import numpy as np
+
+from burnish.folds import Floats, Rows
+from burnish.model.metrics import METRICS, Truth
+from burnish.model.outcome import Outcome
+
+THRESHOLDS = 41
+POWERS = np.linspace(0, 1, 11)
+MOST_ROWS = 20_000
+
+
+def fit_tilt(
+    outcome: Outcome, metric: str, truth: Truth, answers: Floats, parts: Rows
+) -> tuple[Floats, Floats]:
+    """The weights for the classes' probabilities; and for each row, those fitted without its part.
+
+    Calibrated probabilities need none for accuracy, and fitting some would only add noise.
+    """
+    level = np.ones(answers.shape[1])
+    if not METRICS[metric].decides or metric == "accuracy":
+        return level, level
+    if outcome.task == "binary":
+        cuts = (
+            np.quantile(answers[truth == outcome.positive, 1], np.linspace(0, 1, THRESHOLDS))
+            if (truth == outcome.positive).any()
+            else np.array([0.5])
+        )
+        cuts = np.concatenate([[0.5], cuts.clip(1e-6, 1 - 1e-6)])
+        tilts = np.column_stack([cuts, 1 - cuts])
+    else:
+        tilts = np.array(outcome.shares) ** -POWERS[:, None]
+
+    def best(rows: Rows) -> Floats:
+        known, said = truth[rows[:MOST_ROWS]], answers[rows[:MOST_ROWS]]
+        return tilts[np.argmax([outcome.measure(metric, known, said, tilt) for tilt in tilts])]
+
+    held_out = np.empty_like(answers)
+    for part in np.unique(parts):
+        held_out[parts == part] = best(np.flatnonzero(parts != part))
+    return best(np.arange(len(truth))), held_out

@@ -1,0 +1,204 @@
+"""What to try next, and for how long: probes, then the portfolio, then tuning of the leaders."""
+
+import math
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from burnish.learners.boosting import stage_distance
+from burnish.learners.lesson import row_losses
+from burnish.search.candidate import Candidate
+from burnish.search.entrant import Entrant
+from burnish.search.race import Plan, Race
+
+PORTFOLIO = tomllib.loads((files("burnish.search") / "portfolio.toml").read_text("utf-8"))
+PROBE_CELLS = 4000  # of features, for each second of workers' time
+LEAST_PROBE_ROWS = 2000
+UNTIMED_PROBE_ROWS = 20_000
+PROBE_SHARE = 0.15  # of the time, at most, for all probes together
+WIN = 0.995  # a view or a warp must bring the loss below this share of the plain one's
+WIDE = 25  # columns, from which a selection is worth a probe
+TOO_WIDE = 400  # columns, from which only the learners that cope see them all
+TUNED_SHARE = 0.12  # of the time, at most, for one tuned candidate
+STALE = 15  # candidates in a row that have not improved the blend by GAIN
+GAIN = 0.002
+LEAST_SECONDS = 0.02
+
+
+class Planner:
+    """Plans one race, which it watches as it goes."""
+
+    def __init__(self, race: Race, learners: Sequence[str], trials: int | None) -> None:
+        self.race, self.learners, self.trials = race, learners, trials
+        self.folds = len(race.problem.folds)
+        self.rows = len(race.problem.folds[-1].train)
+        self.columns = len(race.problem.levels)
+        self.first = Entrant(probe_candidate(learners))
+        self.view, self.power = "plain", 1.0
+        self.views = ["plain"]
+
+    def __call__(self) -> Plan:
+        yield from self._probes()
+        sent = 0
+        for entrant in (step for stage in (self._portfolio, self._tuning) for step in stage()):
+            yield entrant
+            sent += entrant is not None
+            if sent == self.trials:
+                return
+
+    def _probes(self) -> Plan:
+        """One quick learner on each view and each warp. The winners shape what follows."""
+        race, plain = self.race, self.first.candidate
+        cells = PROBE_CELLS * race.uncommitted()
+        rows = (
+            max(LEAST_PROBE_ROWS, int(cells / self.columns))
+            if math.isfinite(cells)
+            else UNTIMED_PROBE_ROWS
+        )
+        plain = replace(plain, rows=rows if rows < self.rows else None)
+        views = ["crosses", "components"] * (self.columns > 1) + ["selected", "adaboost"] * (
+            self.columns >= WIDE
+        )
+        variants = [replace(plain, power=power) for power in race.problem.powers()]
+        variants += [
+            replace(plain, view=view) for view in (views[2:] if self.columns > TOO_WIDE else views)
+        ]
+        allowance = max(
+            PROBE_SHARE * race.uncommitted() / race.validation.heat / (1 + len(variants)), 0.1
+        )
+        probes = [Entrant(candidate, allowance, probe=True) for candidate in (plain, *variants)]
+        for probe in probes:
+            if probe is probes[0] or race.left() >= 0.7 * race.length:
+                yield probe
+        yield None
+        self.first = probes[0]
+        winners = sorted(
+            (p for p in probes if p.loss < WIN * self.first.loss), key=lambda p: p.loss
+        )
+        self.view = next(
+            (p.candidate.view for p in winners if p.candidate.view != "plain"), "plain"
+        )
+        self.power = next((p.candidate.power for p in winners if p.candidate.power != 1), 1.0)
+        self.views += [
+            p.candidate.view
+            for p in probes
+            if p.candidate.view != "plain" and p.loss < 1.02 * self.first.loss
+        ]
+
+    def _portfolio(self) -> Plan:
+        entries = [entry for entry in PORTFOLIO["candidates"] if entry["learner"] in self.learners]
+        for place, entry in enumerate(entries):
+            share = entry["share"] / sum(later["share"] for later in entries[place:])
+            view = entry.get("view", "plain")
+            view = view if view in self.views else self.view
+            candidate = Candidate(entry["learner"], entry.get("settings", {}), view, self.power)
+            if entrant := self._entrant(candidate, share, entry):
+                yield entrant
+
+    def _tuning(self) -> Plan:
+        """Learners take turns in proportion to their weight in the blend."""
+        race = self.race
+        if len(race.history) < 2 or not math.isfinite(race.length):
+            yield None
+        if not race.finishers or race.uncommitted() < 0.03 * race.length * race.workers.slots:
+            return
+        from burnish.search.tuning import Tuner
+
+        tuners: dict[str, Tuner] = {}
+        turns: Counter[str] = Counter()
+        waiting: list[tuple[Entrant, dict[str, Any]]] = []
+        while not self._stale():
+            for entrant, proposal in [pair for pair in waiting if pair[0].status != "running"]:
+                waiting.remove((entrant, proposal))
+                if math.isfinite(entrant.loss):
+                    tuners[entrant.candidate.learner].record(proposal, self._heat_loss(entrant))
+            leader = self._leader(turns)
+            learner = leader.candidate.learner
+            turns[learner] += 1
+            if learner not in tuners:
+                space = PORTFOLIO["spaces"][learner] | {"view": {"choices": self.views}}
+                tuners[learner] = Tuner(space, race.problem.seed)
+            proposal = tuners[learner].propose()
+            settings = leader.candidate.settings | proposal
+            candidate = Candidate(learner, settings, settings.pop("view"), leader.candidate.power)
+            wanted = max(TUNED_SHARE * race.length * race.workers.slots, 1.2 * leader.seconds)
+            spare = race.uncommitted()
+            if spare < 0.4 * leader.seconds:
+                if not waiting and all(e.status != "running" for e in race.entrants):
+                    return
+                yield None
+                continue
+            entrant = self._entrant(
+                candidate, 1 if spare <= 1.5 * wanted else wanted / spare, {"pace": 4}
+            )
+            if entrant is None:
+                return
+            waiting.append((entrant, proposal))
+            if all(earlier.candidate != entrant.candidate for earlier in race.entrants):
+                yield entrant
+            else:
+                entrant.close("repeated")
+                race.history.append(race.history[-1])
+
+    def _entrant(self, candidate: Candidate, share: float, entry: dict[str, Any]) -> Entrant | None:
+        """Fit a candidate to its share of the time: its rows, and a booster's distance."""
+        race, first = self.race, self.first
+        if self.columns > TOO_WIDE and candidate.learner in ("kernel", "network", "lda"):
+            candidate = replace(candidate, view="selected")
+        sampled = first.candidate.rows or self.rows
+        if candidate.learner == "lightgbm":
+            distance = entry["pace"] * stage_distance(first.stage) * (self.rows / sampled) ** 0.4
+            candidate = replace(
+                candidate, settings=candidate.settings | {"distance": round(distance, 1)}
+            )
+        if not math.isfinite(race.length):
+            return Entrant(candidate)
+        spare = race.uncommitted()
+        most = min(spare / self.folds, race.left() / math.ceil(self.folds / race.workers.slots))
+        needed = entry.get("cost", 0) * first.seconds / race.validation.heat * self.rows / sampled
+        # Boosting gains most from more rows, so it may take more than its share to have them all.
+        allowance = min(
+            most, max(share * spare / self.folds, needed * (candidate.learner == "lightgbm"))
+        )
+        if allowance < LEAST_SECONDS and race.finishers:
+            return None
+        if allowance < needed:
+            rows = max(int(self.rows * allowance / needed), min(self.rows, LEAST_PROBE_ROWS // 4))
+            candidate = replace(candidate, rows=rows if rows < self.rows else None)
+        return Entrant(candidate, max(allowance, LEAST_SECONDS))
+
+    def _leader(self, turns: Counter[str]) -> Entrant:
+        weights: dict[str, float] = {}
+        for finisher, weight in zip(self.race.finishers, self.race.weights, strict=True):
+            weights[finisher.candidate.learner] = (
+                weights.get(finisher.candidate.learner, 0) + weight
+            )
+        learner = max(weights, key=lambda name: weights[name] / (1 + turns[name]))
+        return min(
+            (f for f in self.race.finishers if f.candidate.learner == learner), key=lambda f: f.loss
+        )
+
+    def _heat_loss(self, entrant: Entrant) -> float:
+        """Dropped candidates are known on the first folds alone, so all are compared there."""
+        race = self.race
+        rows = sum(len(fold.test) for fold in race.validation.folds[: race.validation.heat])
+        return float(
+            np.mean(row_losses(race.truth[:rows], entrant.answers[:rows], race.problem.absolute))
+        )
+
+    def _stale(self) -> bool:
+        """With a count of trials, only running out of new settings ends the search sooner."""
+        history = self.race.history
+        span = STALE if self.trials is None else STALE + self.trials
+        return len(history) > span + 5 and history[-1] >= (1 - GAIN) * history[-span]
+
+
+def probe_candidate(learners: Sequence[str]) -> Candidate:
+    """The quickest learner that is sensitive to what it is shown, of those allowed."""
+    learner = next((name for name in PORTFOLIO["probe"] if name in learners), learners[0])
+    return Candidate(learner, PORTFOLIO["probe"].get(learner, {}))
