@@ -33,3 +33,12 @@ def protect_inputs(outputs: Iterable[str | os.PathLike[str]], inputs: Iterable[o
             raise BurnishError(
                 f"{output} is an input, and burnish never overwrites one. Choose another --out."
             )
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse, before long work, a folder that could not be made or written in."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise BurnishError(f"Cannot write in {folder}: {nearest} is a file. Choose another --out.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise BurnishError(f"Cannot write in {folder}: it is read-only. Choose another --out.")
