@@ -211,7 +211,5 @@ def _winners(
         )
     if others:
         unscored = counted(int((won < 0).sum()), "row")
-        notes.append(
-            f"Did not score {unscored} whose result is {listed(others)}."
-        )
+        notes.append(f"Did not score {unscored} whose result is {listed(others)}.")
     return won.to_numpy().astype(np.intp)

@@ -66,9 +66,7 @@ def overview(repairs: Sequence["Repaired"], notes: Sequence[str]) -> list[Block]
     ]
     if doubtful:
         blocks.append(
-            Text(
-                f"Doubtful, so only flagged: {counted(doubtful, 'point')}. --accept mends them."
-            )
+            Text(f"Doubtful, so only flagged: {counted(doubtful, 'point')}. --accept mends them.")
         )
     if missing:
         blocks.append(
@@ -100,11 +98,7 @@ def page(
         sections.append(
             Section(
                 "Other series",
-                [
-                    Text(
-                        f"The {CHARTS} with the most faulty points are drawn."
-                    )
-                ],
+                [Text(f"The {CHARTS} with the most faulty points are drawn.")],
             )
         )
     if faults.height:

@@ -198,9 +198,7 @@ def _read_markets(cells: NDArray[Any], winners: int, format: str) -> tuple[Marke
     """Check odds, and invert them."""
     decimal = _by_column(read_odds(cells, format))
     markets, wrong = Markets(decimal, winners), decimal <= 1
-    markets.refuse(
-        wrong, lambda m: not_odds(np.atleast_2d(cells)[m, wrong[:, m].argmax()], format)
-    )
+    markets.refuse(wrong, lambda m: not_odds(np.atleast_2d(cells)[m, wrong[:, m].argmax()], format))
     markets.require_losers()
     inverse = 1 / np.maximum(decimal, 1)
     markets.refuse(

@@ -112,7 +112,8 @@ def _best_shift(steps: Steps, first: int, longest: int) -> tuple[float, int]:
         size = abs(step) / scale[at]
         if at - opening > longest or (jump == first and size < STRONG):
             break
-        if size < STRONG:
+        # Noise inside a shift would add up to any offset, were every jump of it counted.
+        if size < STRONG or (at - opening >= 3 and abs(step) < CLOSED * height):
             continue
         was, offset = offset, offset + step
         height = max(height, abs(offset))

@@ -10,7 +10,7 @@ from burnish.signals.faults import DOUBTFUL, Faults, Floats, Kind, Mask, bridged
 from burnish.signals.flats import find_codes, find_flats
 from burnish.signals.jumps import find_jumps
 from burnish.signals.pulses import find_pulses
-from burnish.signals.scale import usual_move
+from burnish.signals.scale import APART, usual_move
 
 FEWEST_READINGS = 20  # fewer cannot say what an ordinary step is
 CYCLE_GAIN = 0.9  # taking a cycle out adds its noise, so it must shrink the moves to this share
@@ -47,10 +47,23 @@ def detect(values: Floats, good: Mask) -> Faults:
 
 def _without_cycle(raw: Floats) -> Floats:
     if period := find_period(raw):
-        plain = raw - profile(raw, period)
+        plain = raw - profile(_without_spikes(raw), period)
         if usual_move(plain, 2, 0.9) < CYCLE_GAIN * usual_move(raw, 2, 0.9):
             return plain
     return raw
+
+
+def _without_spikes(raw: Floats) -> Floats:
+    """Glitches that a timer causes must not pass for part of the cycle."""
+    moves, limit = np.diff(raw), APART * usual_move(raw)
+    large = np.abs(moves) > limit
+    at = (
+        np.flatnonzero(large[1:] & large[:-1] & (np.signbit(moves[1:]) != np.signbit(moves[:-1])))
+        + 1
+    )
+    calm = raw.copy()
+    calm[at] = (raw[at - 1] + raw[at + 1]) / 2
+    return calm
 
 
 def _doubt_rhythms(events: Faults) -> Faults:
@@ -64,7 +77,7 @@ def _doubt_rhythms(events: Faults) -> Faults:
         sliding_window_view(np.diff(start), BEATS),
         sliding_window_view(length[1:], BEATS),
     )
-    busy = lengths.sum(axis=1) > np.maximum(BEAT_SHARE * waits.sum(axis=1), BEATS)
+    busy = lengths.sum(axis=1) > BEAT_SHARE * waits.sum(axis=1)
     even = busy & (waits.max(axis=1) < EVEN * waits.min(axis=1))
     beat = (np.convolve(even, np.ones(BEATS + 1)) > 0)[apart.cumsum() - 1]
     return replace(events, strength=np.where(beat, DOUBTFUL, events.strength))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Places = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+Kinds = NDArray[np.int8]
 
 SURE = 1.0  # a strength is the evidence as a multiple of what a detector needs to be sure
 DOUBTFUL = 0.8  # anything weaker is not worth a reader's time
@@ -44,7 +45,7 @@ class Faults:
 
     start: Places
     stop: Places
-    kind: NDArray[np.int8]
+    kind: Kinds
     strength: Floats
 
     @classmethod

@@ -75,6 +75,8 @@ def find_flats(values: Floats) -> Faults:
     dropped = np.where(level == 0, cliff, np.minimum(cliff, unlikely))
     # A long spell at zero is as likely to be a machine that was switched off.
     idle = (level == 0) & (length > longest_fillable(len(values)))
+    # But zero is no drop-out in a series that is mostly zero.
+    at_rest |= (level == 0) & (length[level == 0].sum() > len(values) / 2)
     dropped = np.where(at_rest, 0, np.where(idle, np.minimum(dropped, DOUBTFUL), dropped))
 
     own = np.isin(values[every_start], level[at_rest | at_limit])
@@ -135,13 +137,13 @@ def _usual_run(start: Places, stop: Places, own: Mask, length: int) -> float:
 
 
 def _repeat_rates(repeats: Mask, start: Places, stop: Places) -> Floats:
-    """How often readings repeat before each run, and after it."""
+    """How often readings repeat before each run and after it, or at an end, in the whole series."""
     counts = np.append(np.int32(0), repeats.cumsum(dtype=np.int32))
     first, last = np.maximum(start - NEIGHBOURS, 0), np.minimum(stop + NEIGHBOURS, len(repeats))
     earlier = (counts[start] - counts[first] + 1) / np.maximum(start - first, 1)
     later = (counts[last] - counts[stop - 1] + 1) / np.maximum(last - stop + 1, 1)
     opens, closes = start < SHORTEST_RUN, last - stop < SHORTEST_RUN
-    return np.array([np.where(opens, later, earlier), np.where(closes, earlier, later)])
+    return np.where([opens, closes], (counts[-1] + 1) / len(counts), [earlier, later])
 
 
 def _resting(level: Floats, length: Places, cliff: Floats, total: int) -> Mask:

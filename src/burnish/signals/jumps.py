@@ -12,6 +12,7 @@ from burnish.signals.faults import (
     Faults,
     Floats,
     Kind,
+    Kinds,
     Mask,
     Places,
     longest_fillable,
@@ -22,17 +23,19 @@ from burnish.signals.scale import APART, LOW_SHARE, excursion, swing, usual_move
 from burnish.signals.steps import lasting, unlike_steps
 
 BLOCK = 32
-BLOCKS_AROUND = 4  # restlessness that lasts longer than this many blocks is the series' own
+BLOCKS_AROUND = 8  # restlessness that lasts longer than this many blocks is the series' own
 QUARTILE_TO_LIMIT = 1.7  # a little under a normal law's 2.0, so that calm stretches keep the unit
 MEAN_TO_LIMIT = 2.4  # likewise, under 2.9
 FLANK = 32
 SEEN_RAW = 0.4  # of a jump must be in the readings, or else taking the cycle out made it
+FINEST = 0.05  # of the readings' usual move: what is left of a flawless cycle is only rounding
 LONGEST_SPIKE = 2
 SHORTEST_SQUARE = 9  # fewer points do not show whether a top is flat
 SQUARE_DWELL = 0.6  # of its time near the top; a pulse spends about a third there
 SMOOTH_TRAVEL = 2.5  # times its height: up and down once, with a little noise
-# The height of a sure fault, in usual moves. Normal noise passes 2.4 once in 40 million steps.
-SURE_HEIGHT = {Kind.SPIKE: 2.4, Kind.SHIFT: 2.3, Kind.BURST: 3.0, Kind.PULSE: 3.0}
+SURE_HEIGHT = {Kind.SHIFT: 2.3, Kind.BURST: 3.0, Kind.PULSE: 3.0}
+# The usual move over the 80% quantile: 1 for coarse readings, 1.8 in a normal law, more if heavy.
+TAILS, SPIKE_HEIGHTS = (1.4, 1.7, 2.0, 2.6), (2.4, 1.9, 1.9, 2.4)
 TALL = 2.4  # usual moves: lower stretches are part of the series' own restlessness
 WANDER_POWER = 0.12  # a price that wanders 8 moves in a shift's time needs edges 30% higher
 LEAST_SHARE = 0.2  # of the series' swing: less is too slight to rewrite a whole stretch for
@@ -50,39 +53,59 @@ def find_jumps(raw: Floats, plain: Floats, good: Mask) -> Jumps:
     """Search `plain`, which is `raw` less its cycle, passing over what is not `good`."""
     places = np.flatnonzero(good)
     # One sound point more at each end, so that a spike there has two edges.
-    values = np.concatenate([[np.median(plain[places[:3]])], plain[good], [0.0]])
-    values[-1] = np.median(values[-4:-1])
-    if not (unit := usual_move(values)):
+    values = np.pad(plain[good], 1, "edge")
+    if not (unit := max(usual_move(values), FINEST * usual_move(raw))):
         return Jumps(NO_FAULTS, places[:0])
+    values[0], values[-1] = _end_level(values[1:], unit), _end_level(values[-2::-1], unit)
     series = _ordinary(values, unit, raw, places)
     longest = min(max(LONGEST_BURST, longest_fillable(len(good))), len(values) // 4)
     start, stop, shifted = _stretches(series, longest)
+    first, last = places[start - 1], places[stop - 2] + 1
+    kind, height = _shapes(values, start, stop, shifted)
+    usual = np.maximum(series.scale[start], _beside(series, start, stop, height))
+    strength = height / usual / _sure_height(kind, values, unit)
+    shifts, fillable = np.flatnonzero(kind == Kind.SHIFT), longest_fillable(len(good))
+    length = (last - first)[shifts]
+    wander = series.drift[length.clip(max=LONGEST_BURST)] ** WANDER_POWER
+    strength[shifts] /= wander * np.hypot(1, length / fillable)
+    strength = _as_read(raw, Faults(first, last, kind, strength), height, unit)
+
     jumps = series.jumps
     strong = jumps[np.abs(values[jumps + 1] - values[jumps]) > STRONG * series.scale[jumps]]
     steps = lasting(values, np.setdiff1d(strong, points(start - 1, stop), True), unit)
+    unlike = unlike_steps(values, start[shifts], stop[shifts], steps, unit)
+    # Mending a shift that is too long to fill would only throw its readings away.
+    most = np.where(length > fillable, np.minimum(unlike, DOUBTFUL), unlike)
+    strength[shifts] = np.minimum(strength[shifts], most)
+    own = shifts[unlike < DOUBTFUL]
+    steps = np.union1d(steps, np.intersect1d(strong, points(start[own] - 1, stop[own]), True))
+    steps = steps[(steps > 0) & (steps < len(places))]
+    return Jumps(Faults.of(first, last, kind, strength), places[steps])
 
-    first, last = places[start - 1], places[stop - 2] + 1
-    kind, height = _shapes(values, start, stop, shifted)
-    needed = np.select([kind == each for each in SURE_HEIGHT], list(SURE_HEIGHT.values()))
-    strength = (
-        height / needed / np.maximum(series.scale[start], _beside(series, start, stop, height))
-    )
-    shift = kind == Kind.SHIFT
-    seen = np.where(shift, height, np.minimum(height, 1.5 * excursion(raw, first, last)))
+
+def _sure_height(kind: Kinds, values: Floats, unit: float) -> Floats:
+    """The height of a sure fault, in usual moves. In normal noise a lower spike is beyond chance."""
+    tail = unit / (usual_move(values, 1, LOW_SHARE) or unit)
+    heights = SURE_HEIGHT | {Kind.SPIKE: np.interp(tail, TAILS, SPIKE_HEIGHTS)}
+    return np.select([kind == each for each in heights], list(heights.values()))
+
+
+def _as_read(raw: Floats, found: Faults, height: Floats, unit: float) -> Floats:
+    """Weaken what hardly shows in the readings themselves, cycle and all."""
+    first, last, kind, strength = found.start, found.stop, found.kind, found.strength
+    seen = np.minimum(height, 1.5 * excursion(raw, first, last))
+    seen = np.where(kind == Kind.SHIFT, height, seen)
     weight = seen / (LEAST_SHARE * swing(raw, last - first) + unit / 1000)
     weight = np.maximum(weight, strength * seen / np.maximum(height, unit) / PLAIN)
-    strength = np.where(kind == Kind.SPIKE, strength, np.minimum(strength, weight))
+    stands_out = np.abs(raw[first] - raw.take([first - 1, last], mode="clip").mean(axis=0))
+    spike = strength * (stands_out > SEEN_RAW * height)
+    return np.where(kind == Kind.SPIKE, spike, np.minimum(strength, weight))
 
-    length = (last - first)[shift]
-    unlike = unlike_steps(values, start[shift], stop[shift], steps, unit)
-    risk = np.hypot(1, length / longest_fillable(len(good)))
-    risk *= series.drift[length.clip(max=LONGEST_BURST)] ** WANDER_POWER
-    strength[shift] = np.minimum(strength[shift] / risk, unlike)
-    own = np.flatnonzero(shift)[unlike < DOUBTFUL]
-    steps = np.union1d(steps, np.intersect1d(strong, points(start[own] - 1, stop[own]), True))
-    return Jumps(
-        Faults.of(first, last, kind, strength), places[steps[(steps > 0) & (steps < len(places))]]
-    )
+
+def _end_level(values: Floats, unit: float) -> float:
+    """The level at which a series starts, past the few wild readings of a sensor warming up."""
+    near, further = np.median(values[:3]), np.median(values[:9])
+    return float(further if abs(further - near) > 10 * unit else near)
 
 
 def _ordinary(values: Floats, unit: float, raw: Floats, places: Places) -> Steps:
@@ -129,7 +152,7 @@ def _stretches(series: Steps, longest_shift: int) -> tuple[Places, Places, Mask]
     return start[opens], stop[closes], (shifted[taken] & closes)[opens]
 
 
-def _shapes(values: Floats, start: Places, stop: Places, shifted: Mask) -> tuple[Places, Floats]:
+def _shapes(values: Floats, start: Places, stop: Places, shifted: Mask) -> tuple[Kinds, Floats]:
     """Each stretch's kind and height."""
     length, height = stop - start, excursion(values, start, stop)
     inside = points(start, stop)
@@ -148,9 +171,13 @@ def _shapes(values: Floats, start: Places, stop: Places, shifted: Mask) -> tuple
     off = np.abs(values[inside] - np.repeat((values[start - 1] + values[stop]) / 2, length))
     dwell = reduced(np.add, 1.0 * (off > np.repeat(0.75 * height, length)), length) / length
     square = (length >= SHORTEST_SQUARE) & (dwell > SQUARE_DWELL)
-    shifted = np.where(smooth, square | (shifted & (edges(2) > height / 2)), shifted)
+    shifted = np.where(
+        smooth,
+        square | (shifted & (edges(2) > height / 2)),
+        shifted | (square & (edges(2) > 0.7 * height)),
+    )
     shapes = [length <= LONGEST_SPIKE, shifted, smooth]
-    kind = np.select(shapes, [Kind.SPIKE, Kind.SHIFT, Kind.PULSE], Kind.BURST)
+    kind = np.select(shapes, [Kind.SPIKE, Kind.SHIFT, Kind.PULSE], Kind.BURST).astype(np.int8)
     # A burst is erratic throughout and starts at once, unlike a passing cloud.
     erratic = np.minimum(height, np.minimum(2.5 * travel / length, 4 * edges(1)))
     heights = [np.maximum(edges(1), edges(2)), erratic]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from burnish.errors import BurnishError, counted
 from burnish.signals.detect import FEWEST_READINGS, detect
@@ -113,7 +112,7 @@ def _find(grid: Floats, settings: Settings) -> tuple[Mask, Faults]:
 
 def _by_row(found: Faults, timeline: Timeline) -> Faults:
     """Give each row one fault: a sure one before a doubtful one, and then by its kind."""
-    kinds: NDArray[np.int8] = np.zeros(timeline.length, np.int8)
+    kinds = np.zeros(timeline.length, np.int8)
     strengths = np.zeros(timeline.length, np.float32)
     for chosen, sign in ((found.strength < SURE, -1), (found.strength >= SURE, 1)):
         for kind in np.unique(found.kind[chosen])[::-1]:

@@ -137,15 +137,23 @@ def _steepness(
                 best[judged] = np.maximum(best[judged], ratio)
         return best / needed
 
-    strength = strengths(np.ones(len(start), bool), ORDINARY)
-    order = np.argsort(-strength)
-    believed = np.zeros(len(start), bool)
-    believed[order] = width[order].cumsum() - width[order] < BUDGET * length
+    believed = _affordable(start, stop, strengths(np.ones(len(start), bool), ORDINARY), length)
     while True:
         strength = strengths(believed, RIVAL)
         if (strength[believed] >= DOUBTFUL).all():
             return strength
         believed &= strength >= DOUBTFUL
+
+
+def _affordable(start: Places, stop: Places, strength: Floats, length: int) -> Mask:
+    """The strongest candidates, until they cover their share, and other outlines of the same."""
+    covered, chosen, spent = np.zeros(length, bool), np.zeros(len(start), bool), 0
+    for at in np.argsort(-strength)[: (strength >= DOUBTFUL).sum()]:
+        stretch = covered[start[at] : stop[at]]
+        if spent < BUDGET * length or stretch.any():
+            spent += len(stretch) - np.count_nonzero(stretch)
+            stretch[:] = chosen[at] = True
+    return chosen
 
 
 def _steepest(view: View, start: Places, stop: Places, height: Floats) -> Floats:

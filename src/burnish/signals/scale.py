@@ -13,6 +13,7 @@ APART = 3.0  # a size this many times the usual limit is not of the series' own 
 SWING_LAGS = (16, 64, 256, 1024, 4096)
 FEW_MOVES = 8
 STILL_SHARE = 0.01  # a series that barely ever moves is judged against its level instead
+LONE_MOVE = 2.1  # and if that is zero, its few moves are large enough to doubt but not to mend
 
 
 def sample(length: int) -> Places:
@@ -50,8 +51,8 @@ def usual_move(values: Floats, lag: int = 1, share: float = MOST) -> float:
     if np.count_nonzero(moves) < FEW_MOVES:
         moves = np.abs(values[lag:] - values[:-lag])
         moves = moves[moves > 0]
-        if len(moves) < FEW_MOVES and (level := abs(np.median(values[places]))):
-            return float(STILL_SHARE * level)
+        if 0 < len(moves) < FEW_MOVES:
+            return float(STILL_SHARE * abs(np.median(values[places])) or moves.min() / LONE_MOVE)
     return usual_limit(moves, share)
 
 

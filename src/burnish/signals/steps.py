@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from burnish.signals.faults import Floats, Mask, Places
+from burnish.signals.account import CLOSED
+from burnish.signals.faults import DOUBTFUL, Floats, Mask, Places
 
 HELD = 0.2  # of a step: how far the level may then move and still have lasted
+FADE = 500  # points
 SAME_LEVELS = 0.25  # of a step
-RIVALS = 100  # the lasting steps on each side of a shift that it is compared with
+RIVALS = 30  # the lasting steps on each side of a shift that it is compared with
 KIN = 20  # and the other shifts
 HABIT = 6  # so many shifts between the same two levels, if most are, make a way of working
+MOSTLY, MUCH = 0.6, 0.05
 COINCIDENCE = 0.002  # the chance below which two edges are surely one fault
 
 
@@ -19,44 +22,54 @@ def lasting(values: Floats, jumps: Places, unit: float) -> Places:
     for level, side in ((before, -1), (after, 1)):
         further = _at(values, jumps[:, None] + side * np.array([8, 12, 18, 30, 50]))
         settled &= np.abs(np.median(further, axis=1) - level) < HELD * np.abs(after - before)
-    return jumps[
-        settled
-        & (
-            np.abs(after - before)
-            > np.maximum(np.abs(values[jumps + 1] - values[jumps]) / 2, 2 * unit)
-        )
-    ]
+    settled &= np.abs(after - before) > np.maximum(
+        np.abs(values[jumps + 1] - values[jumps]) / 2, 2 * unit
+    )
+    jumps, before, after = jumps[settled], before[settled], after[settled]
+    # A step that then fades away is the front of a pulse, unless that is the series' way.
+    later = np.minimum(jumps + FADE, np.append(jumps[1:], len(values)) - 5)
+    faded = np.abs(_at(values, later) - before) < np.abs(after - before) / 2
+    return jumps if faded.sum() >= 2 * HABIT else jumps[~(faded & (later > jumps + 50))]
 
 
 def unlike_steps(values: Floats, start: Places, stop: Places, steps: Places, unit: float) -> Floats:
     """The strength of the case that each shift is not just two of the series' lasting `steps`."""
     if not len(start):
         return np.empty(0)
-    steps = steps[np.diff(steps, prepend=-9) > 2]
+    length = stop - start
     own = np.sort(_levels(values, start - 1), axis=0)
     height = own[1] - own[0] + unit / 2
+    miss = np.abs(values[start] - values[start - 1] + values[stop] - values[stop - 1]) + unit / 3
+    steps = steps[np.diff(steps, prepend=-9) > 2]  # one for each edge
+    rate = _step_rate(values, steps, start, own, height, np.minimum(miss / height, CLOSED))
 
     kin, real = _nearest(np.arange(len(start)), KIN, len(start))
-    same = real & (
-        np.abs(own[:, kin] - own[..., None]).max(axis=0)
-        < SAME_LEVELS / 2 * height[:, None] + unit / 2
-    )
-    habit = (same.sum(axis=1) >= HABIT) & (same.sum(axis=1) > 0.6 * real.sum(axis=1))
-    rate = np.where(habit, 2 * len(start) / len(values), 0)
-    if len(steps):
-        near, real = _nearest(np.searchsorted(steps, start), RIVALS, len(steps))
-        theirs = np.sort(_levels(values, steps), axis=0)[:, near]
-        alike = real & (np.abs(theirs - own[..., None]).max(axis=0) < SAME_LEVELS * height[:, None])
-        as_large = real & (theirs[1] - theirs[0] > height[:, None] / 2)
-        miss = (
-            np.abs(values[start] - values[start - 1] + values[stop] - values[stop - 1]) + 0.3 * unit
-        )
-        # One other step is no evidence of a habit.
-        count = (alike.sum(axis=1) - 1).clip(0) + (as_large.sum(axis=1) - 1).clip(0) * np.minimum(
-            miss / height, 0.3
-        )
-        rate += count / real.sum(axis=1) * len(steps) / len(values)
-    return np.asarray((COINCIDENCE / np.maximum(rate * (stop - start), 1e-12)) ** 0.25)
+    apart = np.abs(own[:, kin] - own[..., None]).max(axis=0)
+    same = real & (apart < (SAME_LEVELS * height[:, None] + unit) / 2)
+    alike = same.sum(axis=1) * (same.sum(axis=1) > MOSTLY * real.sum(axis=1))
+    rate = rate + (alike >= HABIT) * 2 * len(start) / len(values)
+    strength = (COINCIDENCE / np.maximum(rate * length, 1e-12)) ** 0.25
+    # Even a few visits to one level may be a way of working, if they take up much of the time.
+    often = (alike >= HABIT / 2) & ((same * length[kin]).sum(axis=1) > MUCH * len(values))
+    return np.where(often, np.minimum(strength, DOUBTFUL), strength)
+
+
+def _step_rate(
+    values: Floats, steps: Places, start: Places, own: Floats, height: Floats, cancels: Floats
+) -> Floats:
+    """The chance, at each point after a shift opens, that a lasting step would seem to close it.
+
+    A step between the same two levels would; any other as large would with chance `cancels`.
+    """
+    if not len(steps):
+        return np.zeros(len(start))
+    near, real = _nearest(np.searchsorted(steps, start), RIVALS, len(steps))
+    theirs = np.sort(_levels(values, steps), axis=0)[:, near]
+    alike = real & (np.abs(theirs - own[..., None]).max(axis=0) < SAME_LEVELS * height[:, None])
+    as_large = real & (theirs[1] - theirs[0] > height[:, None] / 2)
+    # One other step is no evidence of a habit.
+    count = (alike.sum(axis=1) - 1).clip(0) + (as_large.sum(axis=1) - 1).clip(0) * cancels
+    return np.asarray(count / real.sum(axis=1) * len(steps) / len(values))
 
 
 def _levels(values: Floats, jumps: Places) -> tuple[Floats, Floats]:

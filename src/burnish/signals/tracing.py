@@ -34,7 +34,7 @@ def trace(values: Floats, start: int, stop: int, sign: int, block: int) -> Pulse
 
 def _forwards(values: Floats, start: int, stop: int, sign: int, block: int) -> Pulse | None:
     rise = stop - start
-    first = max(0, start - 4 * rise)
+    first = max(0, start - 2 * SLOWEST_RETURN * rise)
     window = sign * values[first : stop + 2 * SLOWEST_RETURN * rise]
     start, stop = start - first, stop - first
     if start < 2:
@@ -70,7 +70,7 @@ def _fading(around: Floats, tail: Floats, height: float, ahead: int) -> int:
     sums = tail.cumsum()
     coming, now = (sums[ahead:] - sums[:-ahead]) / ahead, tail[:-ahead]
     stalled = now - coming < max(FADED / 2 * height, ordinary)
-    over = (stalled & (now < RETURNED / 2 * height)) | (now < FADED * height)
+    over = (stalled & (now < RETURNED / 2 * height)) | (now < -RETURNED / 3 * height)
     return int(over.argmax() if over.any() else stalled.argmax() or len(now))
 
 
