@@ -1,3 +1,113 @@
+"""`burnish pca` and `burnish lda`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from typer import Option
+
+import burnish
+from burnish.cli import terminal
+from burnish.cli.options import AsJson, TableFile, reading_options, with_options
+from burnish.errors import BurnishError
+from burnish.files.options import ReadOptions
+
+if TYPE_CHECKING:
+    from burnish.jobs.project_result import Projection
 
 app = typer.Typer()
+Out = Annotated[
+    Path | None,
+    Option(
+        metavar="PATH",
+        help="The scores, or a folder. Loadings, eigenvalues and the report go beside them. "
+        "Default: named after FILE, in the current folder.",
+    ),
+]
+Scale = Annotated[bool, Option("--scale/--no-scale", help="Standardise the columns.")]
+Drop = Annotated[
+    list[str] | None, Option(metavar="COL", help="A column to leave out. May be repeated.")
+]
+Transpose = Annotated[
+    bool, Option("--transpose", help="The samples are the columns, as in a table of genes.")
+]
+
+
+@app.command()
+@with_options(reading=reading_options)
+def pca(
+    file: TableFile,
+    reading: ReadOptions,
+    out: Out = None,
+    color: Annotated[
+        str | None, Option(metavar="COL", help="Colour the plots by this, and do not analyse it.")
+    ] = None,
+    components: Annotated[
+        str | None,
+        Option(metavar="N", help="A count, or a share such as 90%. Default: up to 10."),
+    ] = None,
+    scale: Scale = True,
+    drop: Drop = None,
+    transpose: Transpose = False,
+    as_json: AsJson = False,
+) -> None:
+    """Map a table onto the few directions in which it varies most."""
+
+    def find() -> "Projection":
+        keep = None if components is None else _count_or_share(components)
+        return burnish.pca(
+            file, keep, scale=scale, color=color, drop=drop or (), transpose=transpose, **reading
+        )
+
+    _run("pca", find, file, out, as_json)
+
+
+@app.command()
+@with_options(reading=reading_options)
+def lda(
+    file: TableFile,
+    target: Annotated[str, Option(metavar="COL", help="The column of classes.")],
+    reading: ReadOptions,
+    out: Out = None,
+    components: Annotated[
+        int | None, Option(metavar="N", help="How many to write. Default: up to 10.")
+    ] = None,
+    scale: Scale = True,
+    drop: Drop = None,
+    transpose: Transpose = False,
+    as_json: AsJson = False,
+) -> None:
+    """Map a table onto the directions that best part its classes."""
+
+    def find() -> "Projection":
+        return burnish.lda(
+            file, target, components, scale=scale, drop=drop or (), transpose=transpose, **reading
+        )
+
+    _run("lda", find, file, out, as_json)
+
+
+def _run(
+    name: str, find: Callable[[], "Projection"], file: Path, out: Path | None, as_json: bool
+) -> None:
+    with terminal.working(f"Projecting {file}") as say:
+        from burnish.jobs.project_result import output_paths
+
+        out = out or Path(f"{name}.csv" if str(file) == "-" else f"{file.stem}.{name}.csv")
+        output_paths(out, file)
+        result = find()
+        say(f"Writing {out}")
+        written = result.save(out)
+    terminal.show(result, as_json, written)
+
+
+def _count_or_share(text: str) -> int | float:
+    try:
+        if text.endswith("%"):
+            return float(text[:-1]) / 100
+        return float(text) if "." in text else int(text)
+    except ValueError:
+        raise BurnishError(
+            f'--components takes a count, or a share such as 90%: not "{text}".'
+        ) from None
