@@ -21,7 +21,7 @@ from burnish.jobs.odds_page import Comparison, compare, findings
 from burnish.odds import try_implied
 from burnish.odds.formats import read_odds
 from burnish.outputs import protect_inputs
-from burnish.report.page import Block, Bullets, Figures, Page, Section, Table
+from burnish.report.page import Block, Bullets, Figures, Page, Section, Table, Text
 from burnish.report.result import Reported
 
 BLANK = "A price is blank. If that means there is no such runner, pass --ragged."
@@ -74,19 +74,25 @@ class ImpliedTable(Reported):
 
     def overview(self) -> Sequence[Block]:
         """The figures, the first rows without an answer, and the scores."""
-        figures = {"Markets": f"{self.rows.height:,}", "Method": self.method}
+        figures = {"Markets": f"{self.rows.height:,}"}
         figures |= {f"Mean {name}": f"{mean:.2%}" for name, mean in self.margins.items()}
         shown = self.refused.head(REFUSALS_SHOWN).rows()
         refused = Table(["At", "Reason"], shown, "Rows left blank", self.refused.height)
         scores = findings(self.comparison) if self.comparison else []
-        return [Figures(figures), refused, *scores, Bullets(self.notes)]
+        return [
+            Figures(figures),
+            Text(f"The probabilities are by the {self.method} method."),
+            refused,
+            *scores,
+            Bullets(self.notes),
+        ]
 
     def page(self) -> Page:
         """The overview, and the calibration chart."""
         sections = [Section("Summary", self.overview())]
         if self.comparison:
             sections.append(Section("Calibration", [self.comparison.chart(self.method)]))
-        return Page("Implied probabilities", self.source, sections)
+        return Page("Implied probabilities", Path(self.source).name, sections)
 
     def __repr__(self) -> str:
         return f"<ImpliedTable: {counted(self.rows.height, 'market')}>"

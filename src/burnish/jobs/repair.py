@@ -83,18 +83,16 @@ def repair_table(
     is a sensor of its own. The other options are those of `repair`.
     """
     settings = Settings(min, max, accept, method, width, step, threshold, seed)
-    raw = load_table(data, reading)
-    log = read_log(
-        raw, reading, [columns] if isinstance(columns, str) else columns or (), order_by, group
-    )
+    names = [columns] if isinstance(columns, str) else columns
+    log = read_log(load_table(data, reading), reading, names, order_by, group)
     every = list(log.series())
     threads = None if log.table.height * len(log.readings) >= THREADED_ROWS * len(every) else 1
     outcomes = thread_map(partial(_attempt, settings=settings), every, threads)
     repairs = [outcome for outcome in outcomes if isinstance(outcome, Repaired)]
     refusals = [outcome for outcome in outcomes if isinstance(outcome, str)]
     if not repairs:
-        raise BurnishError(f"{raw.source}: {refusals[0] if refusals else 'there are no rows.'}")
-    return RepairedTable(data, raw, log, repairs, refusals)
+        raise BurnishError(f"{log.raw.source}: {refusals[0] if refusals else 'there are no rows.'}")
+    return RepairedTable(data, log, repairs, refusals)
 
 
 def _attempt(series: Series, settings: Settings) -> Repaired | str:

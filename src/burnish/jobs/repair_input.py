@@ -1,7 +1,7 @@
 """What there is to repair: a table's clock, its sensors and its columns of readings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import polars as pl
 
 from burnish.cleaning.types import apply_type, learn_type, read_typed
 from burnish.errors import BurnishError, counted, listed, require_known
+from burnish.files.frame import as_polars
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
 from burnish.signals.faults import Floats, Places
@@ -46,6 +47,7 @@ class Series:
 class Log:
     """A typed table, and the parts that its columns play."""
 
+    raw: RawTable  # only the columns of readings are still as the file has them
     table: pl.DataFrame
     units: dict[str, str]
     readings: list[pl.Series]  # as numbers, though a stray word keeps the table's column text
@@ -109,13 +111,13 @@ def read_log(
         _require_one_sensor(
             raw, table.select(name for name in others if name not in columns), times
         )
-    return Log(table, typed.units, readings, times, group, notes)
+    # The text of a long log's times takes more memory than the whole repair.
+    raw = replace(raw, cells=table.with_columns(raw.cells[column.name] for column in readings))
+    return Log(raw, table, typed.units, readings, times, group, notes)
 
 
 def as_column(values: Any, name: str) -> pl.Series:
     """A list, an array or a series of one dimension, as a typed polars series."""
-    from burnish.files.frame import as_polars
-
     if hasattr(values, "to_frame"):
         return as_polars(values.to_frame()).to_series().alias(name)
     try:
@@ -197,8 +199,8 @@ def _require_one_sensor(raw: RawTable, others: pl.DataFrame, times: pl.Series) -
             continue
         if pl.DataFrame([times, column]).n_unique() > (1 - SHARED_TIMES / 10) * len(times):
             raise BurnishError(
-                f'{raw.source}: rows share their times and differ in "{column.name}", so this looks '
-                f'like several sensors. Pass --group "{column.name}", or another --order-by.'
+                f'{raw.source}: rows share their times and differ in "{column.name}", as several '
+                f'sensors would. Pass --group "{column.name}", or another --order-by.'
             )
 
 

@@ -1,6 +1,8 @@
 """The report on a repair: each curve before and after, with its faults shaded."""
 
+from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -48,7 +50,7 @@ def overview(repairs: Sequence["Repaired"], notes: Sequence[str]) -> list[Block]
     rows = [
         (
             repair.series.name,
-            ", ".join(f"{count:,} {kind}" for kind, count in each["faults"].items()) or "none",
+            len(repair.mended.faults),
             each["mended"],
             each["doubtful"],
             each["fill"],
@@ -64,6 +66,8 @@ def overview(repairs: Sequence["Repaired"], notes: Sequence[str]) -> list[Block]
         Figures({label: f"{count:,}" for label, count in figures.items()}),
         Table(["Series", "Faults", "Mended", "Doubtful", "Best fill"], rows, total=len(repairs)),
     ]
+    if kinds := sum((Counter(each["faults"]) for each in facts), Counter[str]()):
+        blocks.append(Text(f"By kind: {', '.join(f'{k} {n:,}' for k, n in kinds.most_common())}."))
     if doubtful:
         blocks.append(
             Text(f"Doubtful, so only flagged: {counted(doubtful, 'point')}. --accept mends them.")
@@ -103,7 +107,7 @@ def page(
         )
     if faults.height:
         sections.append(Section("Faults", _fault_table(faults)))
-    return Page("Sensor log repair", f"{source}: {headline(repairs)}", sections)
+    return Page("Sensor log repair", f"{Path(source).name}: {headline(repairs)}", sections)
 
 
 def _fault_table(faults: pl.DataFrame) -> list[Block]:
@@ -172,6 +176,7 @@ def _chart(repair: "Repaired", budget: int) -> Chart:
         "yaxis": {"range": [0, 1], "visible": False, "fixedrange": True},
         "yaxis2": {
             "overlaying": "y",
+            "tickmode": "auto",
             "automargin": True,
             "zeroline": False,
             "range": _range(repair, original, repaired),

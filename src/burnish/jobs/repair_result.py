@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from burnish import ledger
 from burnish.cells.text import as_text
-from burnish.files.raw import RawTable
 from burnish.files.write import check_format, write_table
 from burnish.frames import Data, FilePath, like
 from burnish.jobs import repair_page
@@ -132,7 +131,6 @@ class RepairedTable(Reported):
     """A table with some columns repaired."""
 
     given: Data
-    raw: RawTable
     log: Log
     repairs: Sequence[Repaired]
     refusals: Sequence[str]
@@ -196,7 +194,7 @@ class RepairedTable(Reported):
 
     def page(self) -> Page:
         """The curves and the faults."""
-        return repair_page.page(self.raw.source, self.repairs, self._faults, self.notes)
+        return repair_page.page(self.log.raw.source, self.repairs, self._faults, self.notes)
 
     def __repr__(self) -> str:
         return f"<RepairedTable: {repair_page.headline(self.repairs)}>"
@@ -275,9 +273,9 @@ class RepairedTable(Reported):
     def _changes(self) -> pl.DataFrame:
         entries = [
             cells.with_columns(
-                cell=self.raw.addresses(name, cells["row"]),
+                cell=self.log.raw.addresses(name, cells["row"]),
                 column=pl.lit(name),
-                before=as_text(self.raw.cells[name][cells["row"]]),
+                before=as_text(self.log.raw.cells[name][cells["row"]]),
                 after=as_text(cells["fill"]),
             )
             # A blank that stays blank has not changed.

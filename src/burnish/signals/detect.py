@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from burnish.signals.codes import find_codes
 from burnish.signals.cycle import find_period, profile
-from burnish.signals.faults import DOUBTFUL, Faults, Floats, Kind, Mask, bridged
-from burnish.signals.flats import find_codes, find_flats
+from burnish.signals.faults import DOUBTFUL, Faults, Floats, Kind, Mask, Places, bridged
+from burnish.signals.flats import find_flats
 from burnish.signals.jumps import find_jumps
 from burnish.signals.pulses import find_pulses
 from burnish.signals.scale import APART, usual_move
+from burnish.signals.states import switches
 
 FEWEST_READINGS = 20  # fewer cannot say what an ordinary step is
 CYCLE_GAIN = 0.9  # taking a cycle out adds its noise, so it must shrink the moves to this share
@@ -31,18 +33,23 @@ def detect(values: Floats, good: Mask) -> Faults:
         return Faults.joined([codes, flats])
 
     raw = bridged(values, good)
-    plain = _without_cycle(raw)
+    plain = _without_cycle(_without_steps(raw, switches(raw)))
     jumps, steps = find_jumps(raw, plain, good)
     # What has a pulse's shape stays in the series, to be traced to its ends and judged as one.
     sharp, jumps = jumps[jumps.kind == Kind.PULSE], jumps[jumps.kind != Kind.PULSE]
     good[jumps.points()] = False
-    raw, plain = bridged(raw, good), bridged(plain, good)
-    plain -= np.repeat(
-        np.append(0, plain[steps] - plain[steps - 1]).cumsum(),
-        np.diff(steps, prepend=0, append=len(plain)),
-    )
+    raw = bridged(raw, good)
+    plain = _without_steps(bridged(plain, good), steps)
     events = Faults.joined([jumps, find_pulses(raw, plain, sharp)])
     return Faults.joined([codes, flats, _doubt_rhythms(events)])
+
+
+def _without_steps(values: Floats, steps: Places) -> Floats:
+    """The series as it would be, had it not moved on reaching these places."""
+    if not len(steps):
+        return values
+    offsets = np.append(0, values[steps] - values[steps - 1]).cumsum()
+    return np.asarray(values - np.repeat(offsets, np.diff(steps, prepend=0, append=len(values))))
 
 
 def _without_cycle(raw: Floats) -> Floats:

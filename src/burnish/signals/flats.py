@@ -1,4 +1,4 @@
-"""Faults that hold one value: no-value codes, drop-outs and stuck readings."""
+"""Faults that hold one value: drop-outs and stuck readings."""
 
 import numpy as np
 
@@ -15,11 +15,6 @@ from burnish.signals.faults import (
 )
 from burnish.signals.scale import sample, usual_limit, usual_move
 
-# What loggers write for "no value", with either sign: rows of nines and the ends of integer types.
-NINES = (99, 99.9, 99.99, 999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 9999.99, 99999, 999999)
-CODES = np.array([*NINES, 9999999, 127, 32767, 32768, 65535, 2**31, 2**32], np.float32)
-HUGE = 1e30  # and the ends of float types
-FAR = 2.0  # times the range of the other readings
 CLIFF = 2.5  # usual moves: the least jump into and out of a drop-out
 SHORTEST_RUN = 4
 NEIGHBOURS = 40  # points on each side that say how often readings repeat here
@@ -35,25 +30,6 @@ FEW_VISITS = 3
 BEYOND_SHARE = 0.03  # the faults that may lie beyond a floor or a ceiling
 
 
-def find_codes(values: Floats, good: Mask) -> Faults:
-    """Well-known codes that lie far outside the other readings, however many they are."""
-    suspects = np.flatnonzero(good & (np.abs(values) >= CODES.min()))
-    sizes = np.abs(values[suspects]).clip(max=HUGE)
-    suspects = suspects[np.isin(sizes.astype(np.float32), CODES) | (sizes == HUGE)]
-    if not len(suspects):
-        return NO_FAULTS
-    coded = np.zeros(len(values), bool)
-    coded[suspects] = True
-    if len(others := values[good & ~coded]):
-        low, high = np.quantile(others[sample(len(others))], [0.01, 0.99])
-        outside = np.maximum(low - values[suspects], values[suspects] - high)
-        # A set point of 100 that moves to 99 is far outside its range, but not far in size.
-        coded[suspects] = outside > max(FAR * (high - low), min(abs(low), abs(high)) / FAR)
-    else:
-        coded[suspects] = values[suspects] < 0
-    return Faults.of(*runs(coded), Kind.CODE)
-
-
 def find_flats(values: Floats) -> Faults:
     """Drop-outs and stuck runs, in a series with no gaps."""
     repeats = values[1:] == values[:-1]
@@ -66,38 +42,44 @@ def find_flats(values: Floats) -> Faults:
     level, length = values[start], stop - start
     cliff = _cliff(values, start, stop) / move / CLIFF
     at_rest, at_limit = _resting(level, length, cliff, len(values)), _at_limit(values, level, move)
-    # How unlikely each run is, at the rate that readings repeat on either side of it.
     rates = _repeat_rates(repeats, start, stop)
-    worth = (length - 1) / (np.log(len(values)) + UNLIKELY)
-    stillest = rates.max(axis=0)
-    unlikely, unlikely_anywhere = -worth * np.log([rates.mean(axis=0), stillest])
+    unlikely = _unlikely(length, rates.mean(axis=0), len(values))
 
-    dropped = np.where(level == 0, cliff, np.minimum(cliff, unlikely))
+    dropped = np.where(level == 0, cliff, np.minimum(cliff, unlikely)) * ~at_rest
     # A long spell at zero is as likely to be a machine that was switched off.
     idle = (level == 0) & (length > longest_fillable(len(values)))
-    # But zero is no drop-out in a series that is mostly zero.
-    at_rest |= (level == 0) & (length[level == 0].sum() > len(values) / 2)
-    dropped = np.where(at_rest, 0, np.where(idle, np.minimum(dropped, DOUBTFUL), dropped))
+    dropouts = Faults.of(
+        start, stop, Kind.DROPOUT, np.where(idle, dropped.clip(max=DOUBTFUL), dropped)
+    )
 
     own = np.isin(values[every_start], level[at_rest | at_limit])
-    rare = length / _usual_run(every_start, every_stop, own, len(values))
-    caught_up = _catch_up(values, level, length, stop) / move / CATCH_UP
-    stuck = np.maximum.reduce(
-        [
-            # Far longer than the series' other runs.
-            np.minimum(unlikely_anywhere, rare / LONGER),
-            # In the midst of lively readings, whatever the series does elsewhere.
-            unlikely_anywhere / IN_THE_MIDST * (stillest < 0.5),
-            # A catch-up shows that the signal moved meanwhile, so half the evidence will do.
-            np.minimum.reduce([2 * unlikely, 2 * rare, caught_up]) * (stillest < STILL),
-        ]
-    )
-    stuck = np.minimum(stuck, _range_around(values, start, stop) / move / SLIGHT)
-    stuck[at_rest | (at_limit & (caught_up < 2)) | (dropped >= DOUBTFUL)] = 0
-    stuck[length < SHORTEST_RUN] = 0
+    usual_run = _usual_run(every_start, every_stop, own, len(values))
+    held = ~at_rest & (dropped < DOUBTFUL) & (length >= SHORTEST_RUN) & (2 * unlikely >= DOUBTFUL)
+    start, stop = start[held], stop[held]
+    stuck = _stuck(values, start, stop, rates[:, held], at_limit[held], usual_run)
     # The first of the repeated readings was a true one.
-    frozen = Faults.of(start + 1, stop, Kind.STUCK, stuck)
-    return Faults.joined([Faults.of(start, stop, Kind.DROPOUT, dropped), frozen])
+    return Faults.joined([dropouts, Faults.of(start + 1, stop, Kind.STUCK, stuck)])
+
+
+def _stuck(
+    values: Floats, start: Places, stop: Places, rates: Floats, at_limit: Mask, usual_run: float
+) -> Floats:
+    """The best of three cases that each run is a stuck sensor's."""
+    length, move, stillest = stop - start, usual_move(values), rates.max(axis=0)
+    unlikely = _unlikely(length, stillest, len(values))
+    caught_up = _catch_up(values, start, stop) / move / CATCH_UP
+    far_longer = np.minimum(unlikely, length / usual_run / LONGER)
+    amid_lively = unlikely / IN_THE_MIDST * (stillest < 0.5)
+    # A catch-up shows that the signal moved meanwhile, so half the evidence will do.
+    evidence = np.minimum(_unlikely(length, rates.mean(axis=0), len(values)), length / usual_run)
+    freed = np.minimum(2 * evidence, caught_up) * (stillest < STILL)
+    best = np.maximum(np.maximum(far_longer, amid_lively), freed) * (~at_limit | (caught_up >= 2))
+    return np.asarray(np.minimum(best, _range_around(values, start, stop) / move / SLIGHT))
+
+
+def _unlikely(length: Places, rate: Floats, total: int) -> Floats:
+    """The strength of the case that runs are not chance, where readings repeat at this rate."""
+    return np.asarray(-np.log(rate) * (length - 1) / (np.log(total) + UNLIKELY))
 
 
 def _cliff(values: Floats, start: Places, stop: Places) -> Floats:
@@ -107,8 +89,9 @@ def _cliff(values: Floats, start: Places, stop: Places) -> Floats:
     return np.where((start == 0) | (stop == len(values)), abs(entry + leaving), between)
 
 
-def _catch_up(values: Floats, level: Floats, length: Places, stop: Places) -> Floats:
+def _catch_up(values: Floats, start: Places, stop: Places) -> Floats:
     """The jump that ends each run, if it holds and the signal could have moved so far meanwhile."""
+    level, length = values[start], stop - start
     jump = np.abs(values.take(stop + np.arange(3)[:, None], mode="clip") - level).min(axis=0)
     lags = [lag for lag in (4, 16, 64, 256) if lag < len(values)]
     reach = np.interp(
@@ -153,7 +136,8 @@ def _resting(level: Floats, length: Places, cliff: Floats, total: int) -> Mask:
     often = (held > RESTING_SHARE * total) & (held > RESTING_RUN * visits)
     # A zero that the series mostly reaches by small steps is one of its own readings.
     gently = (levels == 0) & (np.bincount(which, cliff < DOUBTFUL) > visits / 2)
-    return np.asarray(((often | gently) & (visits >= FEW_VISITS))[which])
+    mostly = (levels == 0) & (held > total / 2)
+    return np.asarray((mostly | ((often | gently) & (visits >= FEW_VISITS)))[which])
 
 
 def _at_limit(values: Floats, level: Floats, move: float) -> Mask:

@@ -67,7 +67,8 @@ def find_jumps(raw: Floats, plain: Floats, good: Mask) -> Jumps:
     shifts, fillable = np.flatnonzero(kind == Kind.SHIFT), longest_fillable(len(good))
     length = (last - first)[shifts]
     wander = series.drift[length.clip(max=LONGEST_BURST)] ** WANDER_POWER
-    strength[shifts] /= wander * np.hypot(1, length / fillable)
+    strength[shifts] /= wander
+    strength /= np.hypot(1, (stop - start) / fillable)  # a longer mistake would cost more
     strength = _as_read(raw, Faults(first, last, kind, strength), height, unit)
 
     jumps = series.jumps
@@ -84,7 +85,7 @@ def find_jumps(raw: Floats, plain: Floats, good: Mask) -> Jumps:
 
 
 def _sure_height(kind: Kinds, values: Floats, unit: float) -> Floats:
-    """The height of a sure fault, in usual moves. In normal noise a lower spike is beyond chance."""
+    """The height of a sure fault, in usual moves. Normal noise allows lower spikes."""
     tail = unit / (usual_move(values, 1, LOW_SHARE) or unit)
     heights = SURE_HEIGHT | {Kind.SPIKE: np.interp(tail, TAILS, SPIKE_HEIGHTS)}
     return np.select([kind == each for each in heights], list(heights.values()))

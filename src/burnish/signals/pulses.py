@@ -151,7 +151,7 @@ def _affordable(start: Places, stop: Places, strength: Floats, length: int) -> M
     for at in np.argsort(-strength)[: (strength >= DOUBTFUL).sum()]:
         stretch = covered[start[at] : stop[at]]
         if spent < BUDGET * length or stretch.any():
-            spent += len(stretch) - np.count_nonzero(stretch)
+            spent += int((~stretch).sum())
             stretch[:] = chosen[at] = True
     return chosen
 

@@ -29,7 +29,8 @@ def lasting(values: Floats, jumps: Places, unit: float) -> Places:
     # A step that then fades away is the front of a pulse, unless that is the series' way.
     later = np.minimum(jumps + FADE, np.append(jumps[1:], len(values)) - 5)
     faded = np.abs(_at(values, later) - before) < np.abs(after - before) / 2
-    return jumps if faded.sum() >= 2 * HABIT else jumps[~(faded & (later > jumps + 50))]
+    fronts = faded & (later > jumps + 50) & (faded.sum() < 2 * HABIT)
+    return np.asarray(jumps[~fronts])
 
 
 def unlike_steps(values: Floats, start: Places, stop: Places, steps: Places, unit: float) -> Floats:
@@ -43,7 +44,7 @@ def unlike_steps(values: Floats, start: Places, stop: Places, steps: Places, uni
     steps = steps[np.diff(steps, prepend=-9) > 2]  # one for each edge
     rate = _step_rate(values, steps, start, own, height, np.minimum(miss / height, CLOSED))
 
-    kin, real = _nearest(np.arange(len(start)), KIN, len(start))
+    kin, real = nearest(np.arange(len(start)), KIN, len(start))
     apart = np.abs(own[:, kin] - own[..., None]).max(axis=0)
     same = real & (apart < (SAME_LEVELS * height[:, None] + unit) / 2)
     alike = same.sum(axis=1) * (same.sum(axis=1) > MOSTLY * real.sum(axis=1))
@@ -63,7 +64,7 @@ def _step_rate(
     """
     if not len(steps):
         return np.zeros(len(start))
-    near, real = _nearest(np.searchsorted(steps, start), RIVALS, len(steps))
+    near, real = nearest(np.searchsorted(steps, start), RIVALS, len(steps))
     theirs = np.sort(_levels(values, steps), axis=0)[:, near]
     alike = real & (np.abs(theirs - own[..., None]).max(axis=0) < SAME_LEVELS * height[:, None])
     as_large = real & (theirs[1] - theirs[0] > height[:, None] / 2)
@@ -79,7 +80,8 @@ def _levels(values: Floats, jumps: Places) -> tuple[Floats, Floats]:
     return np.median(before, axis=1), np.median(after, axis=1)
 
 
-def _nearest(centres: Places, reach: int, count: int) -> tuple[Places, Mask]:
+def nearest(centres: Places, reach: int, count: int) -> tuple[Places, Mask]:
+    """The places within `reach` of each centre, and which of them exist among `count`."""
     near = centres[:, None] + np.arange(-reach, reach + 1)
     return near.clip(0, count - 1), (near >= 0) & (near < count)
 
