@@ -57,7 +57,7 @@ class Column:
         made = changes.filter("applied").unique("row", keep="last").sort("row")
         rows, new = made["row"], self._parse(made["after"])
         values = self.values
-        if new.dtype != values.dtype and new.count():
+        if new.count() and new.dtype != values.dtype and not values.dtype.is_float():
             wide = pl.Float64 if values.dtype.is_numeric() else pl.Datetime("us")
             values = values if values.dtype == pl.Datetime else values.cast(wide)
         values = values.clone().scatter(rows, new.cast(values.dtype))

@@ -19,7 +19,8 @@ PAIRS, FEWEST_PAIRS = 400, 6  # of rows with one key, that are sampled to find a
 AGREEMENT = 0.6  # of those pairs, beyond chance
 MOST_KEYS = 4  # for one column
 # A cell that is no near spelling is only questioned under a dependency that hardly ever fails.
-FIRM_SHARE, FIRM_ROWS = 0.95, 4
+FIRM_FAILURES, PRECISE_FAILURES, FEW_FAILURES = 0.02, 0.08, 5
+FIRM_ROWS = 4  # that agree, for each that does not
 MANY_VALUES = 8  # a key that tells so many values apart is no mere grouping, such as a continent
 
 
@@ -30,7 +31,8 @@ class _Breaches(NamedTuple):
     expected: Counts
     votes: Counts
     established: Counts  # the values that some key's rows agree on
-    firm: bool
+    at_stake: float  # rows that the commonest value alone would get wrong
+    failures: int  # rows that the key gets wrong, or has no majority for
 
 
 def broken_dependencies(columns: Sequence[Column], habitual: Collection[str]) -> pl.DataFrame:
@@ -100,8 +102,14 @@ def _breaches(column: Tally, key: Tally) -> _Breaches:
     rows = np.flatnonzero(keyed & (wanted != BLANK) & (wanted != column.codes))
     repeated = totals[totals > 1].sum()
     guessed_wrong = repeated * (1 - column.counts.max() / column.counts.sum())
-    firm = repeated - votes.sum() <= max((1 - FIRM_SHARE) * guessed_wrong, 1)
-    return _Breaches(rows, wanted[rows], votes[key.codes[rows]], np.unique(values[leads]), firm)
+    return _Breaches(
+        rows,
+        wanted[rows],
+        votes[key.codes[rows]],
+        np.unique(values[leads]),
+        guessed_wrong,
+        int(repeated - votes.sum()),
+    )
 
 
 def _judge(column: Column, key: Column, habitual: Collection[str]) -> pl.DataFrame:
@@ -112,14 +120,20 @@ def _judge(column: Column, key: Column, habitual: Collection[str]) -> pl.DataFra
     rare &= tally.counts[held] * 2 <= tally.counts[found.expected]
     if column.type.kind != "text":  # a number is never repaired by its nearest string
         rare &= column.typed.unreadable.to_numpy()[found.rows]
-    precise = found.firm and len(found.established) >= MANY_VALUES
+    precise = (
+        _is_firm(found.failures, found.at_stake, PRECISE_FAILURES)
+        and len(found.established) >= MANY_VALUES
+    )
     sure = np.zeros(len(held), np.bool_)
     for at in np.flatnonzero(rare):
         typed, meant = tally.texts[held[at]], tally.texts[found.expected[at]]
         sure[at] = is_habitual(typed, meant, habitual) or _is_typo(
             typed, meant, found.votes[at], precise
         )
-    shown = sure | (found.firm & (found.votes >= FIRM_ROWS))
+    firm = _is_firm(found.failures - int(sure.sum()), found.at_stake, FIRM_FAILURES)
+    groups = key.tally.codes[found.rows]
+    dissent = np.bincount(groups, held != BLANK, len(key.tally.counts))[groups]
+    shown = sure | (firm & (found.votes >= FIRM_ROWS * np.maximum(dissent, 1)))
     rows = found.rows[shown]
     if len(rows) == 0:
         return changes.NONE
@@ -134,12 +148,19 @@ def _judge(column: Column, key: Column, habitual: Collection[str]) -> pl.DataFra
     return changes.at_rows(column.name, rows, after, Rule.DEPENDENCY, reason, applied, key.name)
 
 
+def _is_firm(failures: int, at_stake: float, share: float) -> bool:
+    """A small table may have a few failures more than its share."""
+    return failures <= max(share * at_stake, min(FEW_FAILURES, at_stake / FIRM_ROWS))
+
+
 def _is_typo(typed: str, meant: str, votes: int, precise: bool) -> bool:
-    kind, letters, _ = classify(typed, meant)
+    kind, letters, *_ = classify(typed, meant)
+    if kind == Kind.STRAY:
+        return votes >= COMMONER and precise
     if kind >= Kind.INSIDE:
         return votes >= COMMONER or kind == Kind.CLUMSY or precise
     roomy = letters >= LONG_WORD and votes >= COMMONER
-    return (kind >= Kind.SEVERAL and precise and roomy) or (
+    return (kind >= Kind.FAINT and precise and roomy) or (
         kind >= Kind.REPLACED and letters > LONG_WORD and votes >= COMMONER
     )
 
@@ -149,7 +170,9 @@ def _one_side(found: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
 
     Between equals the coarser column yields: a city is doubted before its postcode.
     """
-    fineness = {column.name: (len(column.tally.counts), -at) for at, column in enumerate(columns)}
+    fineness = {
+        column.name: ((column.tally.counts > 1).sum(), -at) for at, column in enumerate(columns)
+    }
     order = {name: at for at, name in enumerate(sorted(fineness, key=fineness.__getitem__))}
     keys = pl.len().over(changes.CELL).cast(pl.Int64) + pl.col("applied") * MOST_KEYS
     weighed = found.with_columns(weight=keys * len(order) - pl.col("column").replace_strict(order))

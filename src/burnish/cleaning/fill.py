@@ -1,5 +1,7 @@
 """A value for a column's blank cells, when the user asks for one."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from burnish.cells.text import as_text
@@ -17,11 +19,23 @@ def typical_value(column: Column) -> str | None:
     if column.type.kind not in ("text", "boolean"):
         ordered = column.values.drop_nulls().sort()
         if ordered.dtype.is_float() and ordered.is_finite().all():
-            return f"{ordered.median():.15g}"
+            return format(ordered.median(), ".15g")
         return str(as_text(ordered.slice((len(ordered) - 1) // 2, 1))[0])
     counts = column.tally.counts
     typical = counts.max() >= max(TYPICAL * counts.sum(), min(2, len(counts)))
     return column.tally.texts[counts.argmax()] if typical else None
+
+
+def with_keyed_blanks(found: pl.DataFrame, columns: Mapping[str, Column]) -> pl.DataFrame:
+    """Take the suggestions for blank cells: what a key says is better than a typical value."""
+    return changes.together(
+        part.with_columns(
+            pl.col("applied")
+            | columns[name].values.gather(part["row"]).is_null()
+            & (pl.col("rule") == Rule.DEPENDENCY)
+        )
+        for name, part in changes.by_column(found).items()
+    )
 
 
 def filled(column: Column, value: str | None) -> pl.DataFrame:

@@ -27,6 +27,10 @@ def outliers(column: Column) -> pl.DataFrame:
     if len(ordered) < FEWEST_VALUES or np.count_nonzero(np.diff(ordered)) < FEWEST_DISTINCT - 1:
         return changes.NONE
     tail = max(1, int(TAIL * len(ordered)))
+    if (
+        ordered[tail] == ordered[-tail - 1]
+    ):  # nearly all one value, so there is no scale to judge by
+        return changes.NONE
     low, high = -_last_inlier(-ordered[::-1], tail), _last_inlier(ordered, tail)
     if ordered[0] > 0:
         steps = np.flatnonzero(ordered[1 : tail + 1] > SMALL_GAP * ordered[:tail])
@@ -54,13 +58,12 @@ def _last_inlier(ordered: Floats, tail: int) -> float:
     """The greatest value that lies before the first wide gap in the upper tail."""
     top = ordered[-tail - 1 :]
     distances = top - ordered[len(ordered) // 2]
-    # In a column that is mostly one value, the first step away from it is no gap.
-    body = np.maximum(distances[:-1], top[0] - ordered[tail])
-    gaps = np.flatnonzero((distances[1:] > GAP * body) & (body > 0))
+    spread = top[0] - ordered[tail]
+    gaps = np.flatnonzero(distances[1:] > GAP * np.maximum(distances[:-1], spread))
     return float(top[gaps[0]] if len(gaps) else top[-1])
 
 
 def _stays_apart(numbers: Floats, low: float, high: float, factor: int) -> NDArray[np.bool_]:
     """In a column that spans a factor, any outlier would fit by chance. A slip lies further out."""
     reach = factor**0.5
-    return (numbers > high * reach) | ((numbers > 0) & (numbers < low / reach))
+    return np.where(numbers > high, numbers > high * reach, (numbers > 0) & (numbers < low / reach))

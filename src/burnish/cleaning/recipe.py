@@ -70,7 +70,7 @@ class Recipe:
         })  # fmt: skip
 
     def apply(self, raw: RawTable) -> Applied:
-        """The recipe's columns of `raw`, typed, repaired and filled, with every row in its place."""
+        """The recipe's columns of `raw`, typed, repaired and filled. Every row stays."""
         self.check_columns(raw)
         read = {name: Column.read(raw.cells[name], step.type) for name, step in self.steps.items()}
         columns, repairs = self.repair(read)
@@ -180,7 +180,7 @@ class Recipe:
 def _where_keyed(
     read: Column, column: Column, key: Column, spellings: pl.DataFrame
 ) -> pl.DataFrame:
-    """The changes for the rows that hold a spelling's key value, and its `before` now or at first."""
+    """The changes for rows with a spelling's key value, and its `before` now or at first."""
     rows = key.text.is_in(spellings["key_value"].implode()).arg_true()
     if len(rows) == 0:
         return changes.NONE

@@ -6,6 +6,7 @@ from burnish.cleaning import changes
 from burnish.cleaning.changes import Rule
 from burnish.files.raw import RawTable
 
+DROPPED = "dropped, as it "
 NATURAL = 0.5  # where more of the rows repeat, the table has too few values for them not to
 
 
@@ -21,5 +22,6 @@ def repeated_rows(table: pl.DataFrame, raw: RawTable, drop: bool) -> pl.DataFram
     repeats = twins.filter(pl.col("row") != pl.col("first"))
     if not drop and repeats.height > NATURAL * table.height:
         return changes.NONE
-    reason = "repeats the row that starts at " + raw.addresses(table.columns[0], repeats["first"])
+    firsts = raw.addresses(table.columns[0], repeats["first"])
+    reason = f"{DROPPED if drop else ''}repeats the row that starts at " + firsts
     return changes.at_rows(None, repeats["row"], None, Rule.REPEAT, reason, drop)

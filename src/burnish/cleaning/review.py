@@ -1,5 +1,6 @@
 """A ledger that the user has edited, as decisions about the cells that it names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +10,7 @@ from burnish import ledger
 from burnish.cells.text import as_text, stripped
 from burnish.cleaning import changes
 from burnish.cleaning.changes import Rule
+from burnish.cleaning.repeats import DROPPED
 from burnish.errors import BurnishError, require_known
 from burnish.files.load import load_table
 from burnish.files.raw import RawTable
@@ -17,7 +19,6 @@ from burnish.frames import Data
 YES = ("true", "yes", "y", "1", "x", "是", "对", "真", "√", "✓", "wahr", "vrai", "verdadero")
 NO = ("false", "no", "n", "0", "", "否", "错", "假", "×", "falsch", "faux", "falso")
 READ = [name for name in ledger.SCHEMA if name != "row"]
-_GUARD = r"^'('*[-=+@])"  # what keeps a CSV cell from being a formula
 _WORDS = r"[^\W\d_]{4}"  # text with a word in it comes back from a spreadsheet unchanged
 
 
@@ -36,7 +37,6 @@ class Review:
             require_known(name, given.cells.columns, "column", f"{source} is not a ledger")
         lines = pl.DataFrame([stripped(as_text(given.cells[name])) for name in READ])
         lines = lines.with_columns(
-            pl.col("column", "before", "after").str.replace(_GUARD, "$1"),
             pl.col("reason").fill_null("set in review"),
             applied=_truths(lines, source),
         )
@@ -53,7 +53,12 @@ class Review:
         )
         return set(kept.filter(lost)["column"])
 
-    def decide(self, proposed: pl.DataFrame, rules: list[Rule]) -> pl.DataFrame:
+    def decide_repeats(self, proposed: pl.DataFrame, dropping: bool) -> pl.DataFrame:
+        """A repeat that was only flagged, and left so, is no objection to dropping them all now."""
+        meant = pl.col("applied") | pl.col("reason").str.starts_with(DROPPED) | (not dropping)
+        return Review(self.lines.filter(meant)).decide(proposed, [Rule.REPEAT])
+
+    def decide(self, proposed: pl.DataFrame, rules: Sequence[Rule]) -> pl.DataFrame:
         """The ledger's lines of these rules, in place of what was proposed for their cells."""
         lines = self.lines.filter(pl.col("rule").is_in(rules))
         same = [*changes.CELL, "rule"]

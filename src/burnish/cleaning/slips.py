@@ -13,19 +13,20 @@ class Kind(IntEnum):
     """From the least like a typo to the most."""
 
     MEANT = 0  # another number, sign, code or affix: not a slip at all
-    CLIPPED = 1  # a character dropped from a short code, or two of them swapped
-    SEVERAL = 2  # two edits in a long value
-    REPLACED = 3  # one letter for another, as real words often differ
-    AT_AN_END = 4  # a letter more or less at the end of a word, or at its start: (m)ethanol
-    INSIDE = 5  # a letter more or less inside a word, or a Chinese character of the same sound
-    CLUMSY = 6  # a swap, a doubling, or a character that is out of place
-    HABITUAL = 7  # one letter that stands for many others all over the table
+    IN_A_CODE = 1  # a character more, less or swapped, in a short word or among digits
+    STRAY = 2  # a symbol, or a small letter at the edge of a code: A*, IIb, mRNA
+    FAINT = 3  # two edits in a long word, or a plural
+    REPLACED = 4  # one letter for another, as real words often differ
+    AT_AN_END = 5  # a letter more or less at either end of a word: (m)ethanol
+    INSIDE = 6  # a letter more or less inside a word, or a Chinese character of the same sound
+    CLUMSY = 7  # a swap, a doubling, or a small letter in the middle of capitals or digits
 
 
 class Slip(NamedTuple):
     kind: Kind
     letters: int = 0  # the length of the word that it is in
     replaced: tuple[str, str] | None = None  # the letter typed, and the letter meant
+    added: str = ""
 
 
 SHORTEST_WORD = 4  # anything shorter is a code, and every code has real neighbours
@@ -34,7 +35,8 @@ LETTERS_AN_IDEOGRAPH = 2
 SIGNS = "+-−#<>≤≥=%$€£¥±"
 _ROMAN = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
 _NUMBERS = re.compile(r"\d+|[+#<>≤≥=%]")
-_RUN_OF_SYMBOLS = re.compile(r"([*?!~^`|\\])\1+")
+SYMBOLS = "*?!~^`|"
+_RUN_OF_SYMBOLS = re.compile(f"([{SYMBOLS}])\\1+")
 # Characters that count, point, rank or deny. One for another is always another meaning.
 _CONTRASTS = frozenset(
     "〇零一二两三四五六七八九十百千万亿甲乙丙丁东西南北中上下左右前后内外大小高低新旧男女不未非无已有正负副"
@@ -75,13 +77,13 @@ def classify(typed: str, meant: str) -> Slip:
     """The slip that would explain `typed`, judged from the two spellings alone."""
     a, b = comparable(typed), comparable(meant)
     edits = OSA.distance(a, b, score_cutoff=2)
-    if edits not in (1, 2):
-        return Slip(Kind.MEANT)
     at = Prefix.similarity(a, b)
-    if edits == 2:
-        return _two_edits(a, b, at)
+    if edits != 1:
+        slip = _two_edits(a, b, at) if edits == 2 else Slip(Kind.MEANT)
+        wrong = {(x, y) for x, y in zip(a, b, strict=True) if x != y} if len(a) == len(b) else ()
+        return slip._replace(replaced=(a[at], b[at])) if len(wrong) == 1 else slip
     if len(a) > len(b):
-        return _added(a, b, at, typed[at].islower() and meant.isupper())
+        return _added(typed, meant, a, at)._replace(added=a[at])
     if len(a) < len(b):
         return _dropped(a, b, at)
     return _replaced(a, b, at) if a[at + 1 :] == b[at + 1 :] else _swapped(a, b, at)
@@ -108,15 +110,20 @@ def _is_ideograph(character: str) -> bool:
     return character >= "\u2e80" and character.isalpha()
 
 
-def _added(a: str, b: str, at: int, out_of_case: bool) -> Slip:
-    extra, letters = a[at], _letters(b, at)
-    among_digits = a[at - 1 : at].isdigit() and a[at + 1 : at + 2].isdigit()
-    if extra.isalpha() and (out_of_case or among_digits):
-        # The m of mA, and the x of 10x20, are out of place but meant. So they need a crowd.
-        return Slip(Kind.CLUMSY, letters)
-    if extra in "*?!~^`|\\":
-        return Slip(Kind.AT_AN_END, max(letters, len(b)))
-    return _letter_more(a, at, letters) if extra.isalpha() else Slip(Kind.MEANT)
+def _added(typed: str, meant: str, lower: str, at: int) -> Slip:
+    extra, letters = lower[at], _letters(lower, at) - 1
+    if extra in SYMBOLS:
+        return Slip(Kind.STRAY)
+    if not extra.isalpha() or extra in _CONTRASTS:
+        return Slip(Kind.MEANT)
+    around = typed[max(at - 1, 0) : at + 2]
+    small = [c for c in typed if c.islower()] == [extra] and meant == meant.upper()
+    if small or (at and around[0].isdigit() and around[-1].isdigit()):
+        place = typed.find(extra) if small else at
+        inside = place and (typed[place - 1] + typed[place + 1 : place + 2].ljust(1)).isalnum()
+        return Slip(Kind.CLUMSY if inside else Kind.STRAY, letters)
+    slip = _letter_more(lower, at, letters - _is_ideograph(extra))
+    return slip if slip.kind else Slip(Kind.IN_A_CODE)
 
 
 def _dropped(a: str, b: str, at: int) -> Slip:
@@ -124,7 +131,7 @@ def _dropped(a: str, b: str, at: int) -> Slip:
     if lost.isalpha() and (slip := _letter_more(b, at, _letters(b, at))).kind:
         return slip
     sign = lost in SIGNS and at in (0, len(b) - 1)
-    return Slip(Kind.MEANT if sign or not a or lost in _CONTRASTS else Kind.CLIPPED)
+    return Slip(Kind.MEANT if sign or not a or lost in _CONTRASTS else Kind.IN_A_CODE)
 
 
 def _letter_more(longer: str, at: int, letters: int) -> Slip:
@@ -133,6 +140,8 @@ def _letter_more(longer: str, at: int, letters: int) -> Slip:
     begin, end = _word(longer, at)
     if at > begin and longer[at] == longer[at - 1]:
         return Slip(Kind.CLUMSY, letters)
+    if at == end - 1 and longer[at] == "s":
+        return Slip(Kind.FAINT)
     inside = begin < at < end - 1 and not _is_ideograph(longer[at])
     return Slip(Kind.INSIDE if inside else Kind.AT_AN_END, letters)
 
@@ -140,7 +149,7 @@ def _letter_more(longer: str, at: int, letters: int) -> Slip:
 def _swapped(a: str, b: str, at: int) -> Slip:
     pair, letters = b[at : at + 2], max(_letters(b, at), _letters(b, at + 1))
     if any(map(str.isdigit, pair)) or letters < SHORTEST_WORD:
-        return Slip(Kind.CLIPPED)
+        return Slip(Kind.IN_A_CODE)
     return Slip(Kind.CLUMSY, letters)
 
 
@@ -164,13 +173,13 @@ def _same_sound(x: str, y: str) -> bool:
 def _two_edits(a: str, b: str, at: int) -> Slip:
     last = len(b) - 1 - min(Postfix.similarity(a, b), min(len(a), len(b)) - at)
     letters = min(_letters(b, at), _letters(b, max(last, at)))
-    affixed = abs(len(a) - len(b)) == 2 and any(
+    affixed = a.count(" ") != b.count(" ") or any(
         x in y or y in x for x, y in zip(a.split(), b.split(), strict=False) if x != y
     )
     contrast = bool((set(a) ^ set(b)) & _CONTRASTS)
     if letters < SHORTEST_FOR_TWO or affixed or contrast or not same_numbers(a, b):
         return Slip(Kind.MEANT)
-    return Slip(Kind.SEVERAL, letters)
+    return Slip(Kind.FAINT, letters)
 
 
 def same_numbers(a: str, b: str) -> bool:

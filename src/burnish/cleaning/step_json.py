@@ -90,4 +90,4 @@ def _texts(items: list[Any], place: str) -> tuple[str, ...]:
     for item in items:
         if not isinstance(item, str) or _SURROGATE.search(item):
             raise BurnishError(f"{place}: expected text, not {item!r:.60}.")
-    return tuple(items)
+    return tuple(dict.fromkeys(items))

@@ -27,13 +27,14 @@ RIVAL = 10  # a second neighbour with a tenth of the first's cells makes the cho
 FAR_TARGETS, FAR_TARGET_CELLS, FAR_LIKENESS, FAR_COMPARISONS = 200, 5, 0.6, 5_000_000
 LONGEST = 500  # characters; longer cells are prose, and are not compared whole
 
-CROWD, PAIR, GREAT_CROWD = 3, 2, 6  # typos of one value
+CROWD, PAIR = 3, 2  # typos of one value
 PAIRS_AMONG = 5  # typos in the column, for a pair to be a crowd
 LONG_WORD, LONG_VALUE = 6, 12  # letters; real values this long are seldom one edit apart
-# In a column this full of typos, a value with few cells cannot be expected to have a crowd.
-RIDDLED_SHARE, RIDDLED_CLUMSY = 0.05, 5
+RIDDLED_CLUMSY, RIDDLED_LETTERS = 6, 8  # clumsy slips in a column, or different letters added
+SELDOM = 6  # a suggested typo is this many times rarer, and its square if it is a weak one
+RIFE = 0.05  # typos for each sound cell
 CLOSED = 0.5  # if fewer of its rare values are near a common one, a column is open, like names
-_DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d_]")
+_DIGIT = re.compile(r"\d")
 
 
 class Suspect(NamedTuple):
@@ -80,46 +81,86 @@ class Lineup:
         return bool(suspected.sum() >= CLOSED * (suspected | (self.counts < COMMONER)).sum())
 
     @cached_property
-    def typo_share(self) -> float:
-        """Typos for each cell of a common value, if enough of them are plainly typos."""
-        if self.clumsy.total() < RIDDLED_CLUMSY:
-            return 0.0
-        return float(self.crowd_cells.total() / self.counts[self.counts >= COMMONER].sum())
+    def riddled(self) -> bool:
+        """Whether the slips are so many and so varied that only careless typing explains them."""
+        letters = {s.slip.added for s in self.suspects if s.slip.kind >= Kind.STRAY}
+        return self.clumsy.total() >= RIDDLED_CLUMSY or len(letters) >= RIDDLED_LETTERS
 
     @cached_property
-    def shapes(self) -> set[str]:
-        suspected = {suspect.rare for suspect in self.suspects}
-        return {_shape(text) for at, text in enumerate(self.texts) if at not in suspected}
+    def typo_share(self) -> float:
+        """Typos for each cell of a common value."""
+        suspected = [s.rare for s in self.suspects if s.slip.kind]
+        return float(self.counts[suspected].sum() / self.counts[self.counts >= COMMONER].sum())
+
+    @cached_property
+    def _shapes(self) -> set[str]:
+        sound = self.counts >= COMMONER
+        sound[[suspect.rare for suspect in self.suspects if suspect.slip.kind]] = False
+        return {_shape(self.texts[at]) for at in np.flatnonzero(sound).tolist()}
 
     def convicts(self, suspect: Suspect) -> bool:
         """Whether the spellings and their counts are evidence enough."""
-        rare, usual, (kind, letters, _), contested = suspect
-        if contested or self._stands_out(suspect):
+        kind, letters = suspect.slip[:2]
+        if suspect.contested or kind == Kind.MEANT:
             return False
-        crowd, clumsy = self.crowds[usual], self.clumsy[usual]
-        roomy = self.closed or len(self.texts[usual]) >= LONG_VALUE
-        if kind == Kind.CLIPPED:
-            odd = _shape(self.texts[rare]) not in self.shapes or self.texts[rare].isalpha()
-            return odd and self.closed and clumsy >= GREAT_CROWD
-        if kind in (Kind.SEVERAL, Kind.REPLACED):
-            return self.closed and letters > LONG_WORD and crowd >= CROWD + (kind == Kind.SEVERAL)
-        if kind == Kind.MEANT:
+        rife = self.riddled and self.typo_share >= RIFE
+        if kind <= Kind.STRAY:
+            return rife and self._is_malformed(suspect)
+        if self._stands_out(suspect):
             return False
-        if crowd >= CROWD and (roomy or clumsy >= PAIR):
-            return kind > Kind.AT_AN_END or clumsy > 0
+        crowd, clumsy = self.crowds[suspect.usual], self.clumsy[suspect.usual]
+        if kind <= Kind.REPLACED:
+            return self.closed and letters > LONG_WORD and crowd >= CROWD + (kind == Kind.FAINT)
+        roomy = self.closed or len(self.texts[suspect.usual]) >= LONG_VALUE
         if kind == Kind.AT_AN_END:
-            return roomy and crowd >= PAIR and self.typo_share >= RIDDLED_SHARE
+            return roomy and ((crowd > CROWD and clumsy > 0) or (crowd >= PAIR and rife))
+        if crowd >= CROWD and (clumsy >= PAIR or (roomy and (clumsy or letters > LONG_WORD))):
+            return True
         if crowd >= PAIR and letters >= LONG_WORD and roomy and len(self._likely) >= PAIRS_AMONG:
             return True
-        expected = self.typo_share * self.counts[usual]
-        riddled = self.typo_share >= RIDDLED_SHARE and (crowd >= PAIR or expected < CROWD)
-        return bool(riddled and (roomy or kind == Kind.CLUMSY or letters >= LONG_WORD))
+        # A value with few cells cannot be expected to have a crowd of its own.
+        excused = crowd >= PAIR or self.typo_share * self.counts[suspect.usual] < CROWD
+        return bool(rife and excused and (roomy or kind == Kind.CLUMSY or letters >= LONG_WORD))
+
+    def doubts(self, suspect: Suspect) -> bool:
+        """Whether the evidence, though not enough, is worth the user's look."""
+        kind, letters, replaced, _ = suspect.slip
+        own, usual = self.counts[suspect.rare], self.counts[suspect.usual]
+        if kind >= Kind.INSIDE:
+            return bool((self.closed or letters >= LONG_WORD) and own <= max(PAIR, usual / SELDOM))
+        # One letter that replaces another again and again is a contrast, as in 板楼 and 塔楼.
+        contrast = replaced is not None and self._replacements[frozenset(replaced)] >= CROWD
+        return bool(
+            kind >= Kind.FAINT and self.closed and not contrast and own <= max(1, usual / SELDOM**2)
+        )
+
+    @cached_property
+    def _replacements(self) -> Counter[frozenset[str]]:
+        return Counter(frozenset(s.slip.replaced) for s in self.suspects if s.slip.replaced)
+
+    def _is_malformed(self, suspect: Suspect) -> bool:
+        """Every code has real neighbours, so a mistyped one must look unlike the column's codes."""
+        typed, meant = self.texts[suspect.rare], self.texts[suspect.usual]
+        if suspect.slip.kind == Kind.STRAY:
+            return _shape(typed) not in self._shapes
+        if (
+            not self.closed
+            or self.counts[suspect.rare] * RIVAL > self.counts[suspect.usual] + RIVAL
+        ):
+            return False
+        if _DIGIT.findall(typed) != _DIGIT.findall(meant):  # never a date or a number
+            return (
+                meant[0].isalpha() and _shape(typed) not in self._shapes and len(self._shapes) == 1
+            )
+        if len(typed) > len(meant) and len(meant) < LONG_WORD and typed.isupper():
+            return False
+        return _shape(typed) not in self._shapes or sorted(typed) == sorted(meant)
 
     def _stands_out(self, suspect: Suspect) -> bool:
         """Far more cells than its fellow typos have: a value of its own."""
         own = int(self.counts[suspect.rare])
         fellows = self.crowd_cells[suspect.usual] - own * (suspect.slip.kind >= Kind.AT_AN_END)
-        return own > 2 + COMMONER * fellows / max(len(self.texts[suspect.usual]), COMMONER)
+        return own > PAIR + COMMONER * fellows / min(len(self.texts[suspect.usual]), LONG_VALUE)
 
 
 def line_up(texts: Sequence[str], counts: Counts, far: bool = True) -> Lineup:
@@ -145,15 +186,13 @@ def typos(
     texts, counts = column.texts, column.counts
     verdicts = {}
     for suspect in lineup.suspects:
-        rare, usual, (kind, letters, _), contested = suspect
+        rare, usual, _, contested = suspect
         if is_habitual(texts[rare], texts[usual], habitual):
             if not contested and counts[rare] * COMMONER**2 <= counts[usual] + COMMONER**2:
                 verdicts[suspect] = "a character that replaces others all over the table"
         elif lineup.convicts(suspect):
             verdicts[suspect] = "one of a crowd of typos"
-        elif kind >= Kind.SEVERAL and (
-            lineup.closed or (kind >= Kind.INSIDE and letters >= LONG_WORD)
-        ):
+        elif lineup.doubts(suspect):
             verdicts[suspect] = ""
     if not verdicts:
         return []
@@ -201,4 +240,6 @@ def _choose(texts: Sequence[str], counts: Counts, pairs: Counts) -> list[Suspect
 
 
 def _shape(text: str) -> str:
-    return _LETTER.sub("a", _DIGIT.sub("9", text))
+    return "".join(
+        "9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text
+    )

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -15,9 +16,10 @@ _MARKS = r"\s.,;:_'\"/()\-·•‐‑–—‘’“”、。《》「」\u200b\
 _DASHES_AND_QUOTES = str.maketrans("‐‑–—‘’“”", "----''\"\"")
 _WIDE = re.compile("[\u3000\uff01-\uffee]+")
 _SPACE_BY_IDEOGRAPH = re.compile(r"(?<=[\u2e80-\u9fff]) | (?=[\u2e80-\u9fff])")
-# A mark means something in or beside a number (1.5, 1-2, -3, .5, 5', (4)) and as a sign (A-).
+# A mark means something in or beside a number (1.5, 1-2, -3, .5, 5', (4)), as a sign (A-), and as
+# a leading dot (.NET).
 _MEANT_OR_MARK = re.compile(
-    rf"""((?<=\d)[{_MARKS}]+(?=\d) | (?<!\w)[-.](?=\d) | (?<=\d)['"] | \((?=[\d.,]+\))
+    rf"""((?<=\d)[{_MARKS}]+(?=\d) | (?<!\w)[-.](?=\d) | ^\.(?=\w) | (?<=\d)['"] | \((?=[\d.,]+\))
     | (?<=\S)-(?!\w) | -$ ) | [{_MARKS}]""",
     re.VERBOSE,
 )
@@ -27,8 +29,10 @@ _PREFIXED_UNIT = re.compile(
     r"[\d.]*(?:[mMpP](?:[WVAJNSFHTCLΩmgs]|Wh|Ah|VA|Hz|Pa|Sv|Bq|Gy|eV|mol|cal|ohm)"
     r"|[kKmMGTP]i?[bB](?:ps|it)?)"
 )
-SHORT = 3  # in a word of so few letters, case may be the meaning: Co and CO, Aa and AA
-CLEARLY_USUAL = 3  # times as common
+_SPLIT_WORD = re.compile(r"\w[-'’]\w")
+SHORT = 2  # in a word of so few letters, case may be the meaning: Co and CO, Aa and AA
+CLEARLY_USUAL = 2  # times as common
+CELLS_A_CATEGORY = 3
 
 
 def plain(text: str) -> str:
@@ -54,8 +58,9 @@ def case_may_matter(a: str, b: str) -> bool:
 
 
 def is_short_recasing(a: str, b: str) -> bool:
-    """Whether the case differs, and in no word long enough to show that it is an accident."""
-    return 0 < max((len(x) for x, _ in _recased(a, b)), default=0) <= SHORT >= len(bare(a))
+    """Whether the case differs in a value so short that case may be its meaning."""
+    letters = bare(a)
+    return len(letters) <= SHORT + _has_double_letter(letters) and bool(_recased(a, b))
 
 
 def case_variants(column: Tally) -> list[Fix]:
@@ -68,12 +73,11 @@ def case_variants(column: Tally) -> list[Fix]:
         )
         if not case_may_matter(column.texts[rare], column.texts[usual])
     ]
-    # One short pair may be two things. Several show that the column is careless of case.
-    careless = len({usual for _, usual in pairs}) > 1
     fixes = []
     for rare, usual in pairs:
         a, b = column.texts[rare], column.texts[usual]
-        doubtful = is_short_recasing(a, b) and (not careless or _one_letter_repeated(a))
+        # One short pair may be two things. Several show that the column is careless of case.
+        doubtful = is_short_recasing(a, b) and (len(pairs) == 1 or _has_double_letter(a))
         fixes.append(_fix(column, rare, usual, "case, spacing or width", not doubtful))
     return fixes
 
@@ -91,18 +95,18 @@ def mark_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
     if not pairs:
         return []
     against = hear(column, others, *np.array(pairs).T).against
-    return [
-        _fix(
-            column,
-            rare,
-            usual,
-            "punctuation or spacing",
-            not opposed
-            and counts[usual] >= CLEARLY_USUAL
-            and not _short_and_split(texts[rare], texts[usual]),
+    # In names and addresses, where few values repeat, no one way to punctuate is the usual one.
+    categories = counts.sum() >= CELLS_A_CATEGORY * (len(counts) - len(pairs))
+    fixes = []
+    for (rare, usual), opposed in zip(pairs, against, strict=True):
+        sure = categories and counts[usual] >= CLEARLY_USUAL * counts[rare]
+        sure = (
+            sure
+            and not opposed
+            and not _may_be_two_words(texts[rare], texts[usual], len(pairs) == 1)
         )
-        for (rare, usual), opposed in zip(pairs, against, strict=True)
-    ]
+        fixes.append(_fix(column, rare, usual, "punctuation or spacing", sure))
+    return fixes
 
 
 def _groups(column: Tally) -> list[list[int]]:
@@ -148,12 +152,17 @@ def _regular(word: str) -> bool:
     return letters.islower() or letters.isupper() or letters.istitle()
 
 
-def _one_letter_repeated(text: str) -> bool:
-    """Genotypes and credit ratings: Aa, AAA."""
-    return len(text) > 1 and len(set(text.casefold())) == 1
+def _has_double_letter(text: str) -> bool:
+    """As genotypes and credit ratings do: Aa, Baa."""
+    return any(x == y for x, y in pairwise(text.casefold()))
 
 
-def _short_and_split(a: str, b: str) -> bool:
-    """A/C is not AC, though U.S. is US."""
-    short = len(bare(a)) <= SHORT and bare(a).isascii()
-    return short and a.replace(".", "").casefold() != b.replace(".", "").casefold()
+def _may_be_two_words(a: str, b: str, alone: bool) -> bool:
+    """A/C is not AC, though U.S. is US. Unless the column is careless, re-sign is not resign."""
+    letters = bare(a)
+    if not letters.isascii():
+        return False
+    if len(letters) <= SHORT + 1:
+        return a.replace(".", "") != b.replace(".", "") and (alone or "/" in a + b)
+    split = (a.isalpha() or b.isalpha()) and _SPLIT_WORD.search(f"{a} {b}")
+    return alone and bool(split)

@@ -46,7 +46,7 @@ def _whole_cells(texts: Sequence[str], entries: Sequence[str]) -> dict[str, Fix]
         entry = namesakes[0] if len(namesakes) == 1 else entries[place]
         if len(namesakes) == 1 or score == 100:
             sure = (sure or len(namesakes) == 1) and not case_may_matter(text, entry)
-        elif score < SUGGESTED and classify(text, entry).kind <= Kind.CLIPPED:
+        elif score < SUGGESTED and classify(text, entry).kind <= Kind.STRAY:
             continue
         else:
             sure = sure and _is_slip(text, entry)
@@ -59,8 +59,8 @@ def _is_slip(text: str, entry: str) -> bool:
     """A list may lack a value. So West Virginia does not become Virginia, nor Grade B Grade A."""
     text, entry = bare(text), bare(entry)
     slip = classify(text, entry)
-    return slip.kind >= Kind.SEVERAL or (
-        slip.kind == Kind.CLIPPED and sorted(text) == sorted(entry) and text.isalpha()
+    return slip.kind >= Kind.FAINT or (
+        slip.kind == Kind.IN_A_CODE and sorted(text) == sorted(entry) and text.isalpha()
     )
 
 
@@ -104,7 +104,7 @@ def _runs(text: str, sizes: set[int]) -> list[tuple[int, int]]:
 
 def _inside_verdict(phrase: str, entry: str, sure: bool) -> bool | None:
     """Whether a phrase is surely a typo of an entry, or maybe (False), or not at all (None)."""
-    kind, letters, _ = classify(phrase, entry)
+    kind, letters, *_ = classify(phrase, entry)
     a, b = phrase.lower(), entry.lower()
     another_form = a.startswith(b) or (b.startswith(a) and b[-1] in "sd")
     if kind < Kind.REPLACED or letters < SHORTEST or another_form:
@@ -117,7 +117,7 @@ def _inside_verdict(phrase: str, entry: str, sure: bool) -> bool | None:
 def _mend(text: str, hits: list[tuple[tuple[int, int], str, bool | None]], sure: bool) -> str:
     """Replace the runs with this verdict, where they touch neither a right entry nor each other."""
     taken = [run for run, entry, _ in hits if text[slice(*run)].lower() == entry.lower()]
-    chosen = []
+    chosen: list[tuple[int, int, str]] = []
     for (begin, end), entry, verdict in hits:
         if verdict is sure and all(
             end <= b or e <= begin or (begin <= b and e <= end) for b, e in taken

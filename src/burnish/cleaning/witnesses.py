@@ -11,7 +11,7 @@ from burnish.cleaning.tally import BLANK, Counts, Tally
 USUAL_ROWS, RARE_ROWS = 16, 3  # how many rows of each value are heard
 STEADY = 0.6  # a witness knows the usual value if this share of its rows agree
 UNANIMOUS_ROWS = 5  # so many rows without one exception make a single dissent decisive
-TELLING = 0.5  # agreeing on a value that more rows than this hold is no support
+TELLING = 0.5  # a value that the whole column holds more than half as often tells nothing
 
 
 class Testimony(NamedTuple):
@@ -37,12 +37,11 @@ def hear(column: Tally, others: Sequence[Tally], rare: Counts, usual: Counts) ->
         found = _at(other, rare_rows)
         speaks = steady[target] & (found != BLANK).any(axis=1)
         same = (found == expected[target, None]).any(axis=1)
-        telling = (other.counts[expected] <= TELLING * len(other.codes))[target]
-        support += speaks & same & telling
-        differ += speaks & ~same & telling
-        decisive |= (
-            speaks & ~same & telling & ((votes == heard) & (heard >= UNANIMOUS_ROWS))[target]
-        )
+        chance = other.counts[expected] / len(other.codes)
+        telling = speaks & (chance * heard <= TELLING * votes)[target]
+        support += telling & same
+        differ += telling & ~same
+        decisive |= telling & ~same & ((votes == heard) & (heard >= UNANIMOUS_ROWS))[target]
     return Testimony(decisive | (differ > support), support)
 
 

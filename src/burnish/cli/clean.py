@@ -72,7 +72,8 @@ def cleaning_options(
         column, _, file = given.rpartition("=")
         if not (column and file) or column in lists:
             raise BurnishError(
-                f'--vocabulary takes COLUMN=FILE, once a column, as in state=states.txt: not "{given}".'
+                f'--vocabulary cannot take "{given}". Give COLUMN=FILE, once a column, as in '
+                "state=states.txt."
             )
         lists[column] = Path(file)
     return CleanOptions(

@@ -10,7 +10,7 @@ from burnish.cleaning import changes
 from burnish.cleaning.changes import FLAGS, Rule
 from burnish.cleaning.column import Column
 from burnish.cleaning.decisions import with_decisions
-from burnish.cleaning.fill import filled, typical_value
+from burnish.cleaning.fill import filled, typical_value, with_keyed_blanks
 from burnish.cleaning.options import CleanOptions, Vocabulary, input_files
 from burnish.cleaning.recipe import Recipe
 from burnish.cleaning.repeats import repeated_rows
@@ -106,8 +106,7 @@ def clean_raw(
     plain = pl.DataFrame([column.values for column in columns.values()])
     dropping = bool(options.get("drop_duplicates")) or earlier.drop_duplicates
     repeats = repeated_rows(plain, raw, dropping)
-    if review and not dropping:
-        repeats = review.decide(repeats, [Rule.REPEAT])
+    repeats = review.decide_repeats(repeats, dropping) if review else repeats
     if options.get("fill"):
         steps |= {
             n: replace(steps[n], fill=typical_value(columns[n])) for n in steps if n != target
@@ -164,6 +163,8 @@ def _propose(
     if recipe:
         found = _without_rejected(found, columns, recipe)
         found = found.with_columns(applied=applied & (rule == Rule.VOCABULARY))
+    if options.get("fill"):
+        found = with_keyed_blanks(found, columns)
     found = changes.latest(changes.together([replayed, found]))
     if options.get("accept"):
         found = changes.latest(found.with_columns(applied=~rule.is_in(FLAGS)))

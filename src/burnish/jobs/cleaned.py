@@ -57,7 +57,7 @@ class Cleaned(Reported):
         return [path, ledger, path.with_suffix(REPORT)]
 
     def save_table(self, path: FilePath) -> None:
-        """Write the table alone. A workbook highlights each change, and has the ledger as a sheet."""
+        """Write the table alone. A workbook highlights each change, and holds the ledger."""
         protect_inputs([path], self.inputs)
         if check_format(path) != ".xlsx":
             write_table(self.frame, path)
@@ -72,7 +72,7 @@ class Cleaned(Reported):
         ledger_file.seal(Path(path))
 
     def save_ledger(self, path: FilePath) -> Path:
-        """Write the ledger alone, and return where: an edited one keeps its name and its content."""
+        """Write the ledger alone, and return where. One that was edited is not replaced."""
         return ledger_file.write_ledger(self.ledger, Path(path), self.inputs)
 
     def summary(self) -> dict[str, Any]:

@@ -38,18 +38,26 @@ def as_texts(values: Iterable[object], what: str) -> pl.Series:
         return as_text(join_values(*split_values(plain)))
 
 
-def load_list_or_table(path: FilePath, column: str | None) -> RawTable:
-    """A .txt file as one value a line, commas and all. Any other file as a table.
+def load_list_or_table(path: FilePath, column: str, sheet: str | None = None) -> RawTable:
+    """A .txt file as one entry a line, commas and all, and any other file as a table.
 
-    A table of one column is a list too, so its first line counts unless it is `column`.
+    A table of one column is a list too. A list's first line is an entry unless it names `column`.
     """
+    entries = None
     if Path(path).suffix.lower() in LIST_SUFFIXES:
         data, source = read_bytes(path)
         lines = to_utf8(data, None, source)[0].decode().splitlines()
         if not lines or "\t" not in lines[0].strip():
-            cells = stripped(pl.Series(column or "entry", lines, pl.String)).drop_nulls()
-            return RawTable(cells.slice(int(cells.first() == column)).to_frame(), source)
-    return load_table(path, {})
+            entries = pl.Series(lines, dtype=pl.String)
+    if entries is None:
+        raw = load_table(path, {"sheet": sheet})
+        if raw.cells.width > 1 or raw.cells.columns == [column]:
+            return raw
+        raw = load_table(path, {"sheet": sheet, "header_row": 0})
+        entries, source = as_text(raw.cells.to_series()), raw.source
+    entries = stripped(entries).drop_nulls()
+    named = str(entries.first()).casefold() == column.casefold()
+    return RawTable(entries.slice(int(named)).to_frame(column), source)
 
 
 def vocabulary_for(column: str, given: FilePath | Iterable[object]) -> list[str]:
@@ -57,14 +65,12 @@ def vocabulary_for(column: str, given: FilePath | Iterable[object]) -> list[str]
     if isinstance(given, str | os.PathLike):
         raw = load_list_or_table(given, column)
         names = raw.cells.columns
-        if len(names) > 1 and column not in names:
+        if column not in names:
             raise BurnishError(
                 f'{raw.source} has the columns {listed(names)}, and none is "{column}". Rename '
                 "one, or give a .txt file with one entry a line."
             )
-        entries = as_text(raw.cells[column if column in names else names[0]])
-        if len(names) == 1 and names[0].casefold() != column.casefold():
-            entries = pl.Series(names).append(entries)  # what looked like a header is an entry
+        entries = as_text(raw.cells[column])
     else:
         entries = as_texts(given, f'The vocabulary for "{column}"')
     distinct = stripped(entries).drop_nulls().unique(maintain_order=True).to_list()

@@ -6,6 +6,7 @@ import polars as pl
 from burnish.cells.text import as_text
 from burnish.cleaning.column import Column
 from burnish.cleaning.recipe import Recipe
+from burnish.cleaning.step import Step
 from burnish.errors import BurnishError
 from burnish.features.onehot import Levels
 
@@ -23,19 +24,23 @@ def levels_of(column: Column) -> tuple[str, ...]:
     return tuple(as_text(values.unique().sort()))
 
 
+def spread_names(name: str, step: Step) -> list[str]:
+    """The columns that a column becomes."""
+    return [f"{name}_{level}" for level in step.one_hot] or [name]
+
+
 def spread(table: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
     """The table, with each column that the recipe spreads replaced by one for each level."""
     if not any(step.one_hot for step in recipe.steps.values()):
         return table
     columns, taken = [], set(table.columns)
     for column in table:
-        levels = recipe.steps[column.name].one_hot
-        if not levels:
+        step = recipe.steps[column.name]
+        if not step.one_hot:
             columns.append(column)
             continue
-        codes = Levels(tuple(dict.fromkeys(levels))).codes(as_text(column))
-        for code, level in enumerate(dict.fromkeys(levels)):
-            name = f"{column.name}_{level}"
+        codes = Levels(step.one_hot).codes(as_text(column))
+        for code, name in enumerate(spread_names(column.name, step)):
             if name in taken:
                 raise BurnishError(
                     f'Spreading "{column.name}" would make a second column "{name}". Rename one.'

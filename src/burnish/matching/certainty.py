@@ -16,8 +16,8 @@ COST_A_LETTER, COST_LESS, COST_AT_MOST = 1.1, 0.5, 11.0
 REWORDING_AT_MOST = 3.5
 IDEOGRAPHS = 0x2E80  # from here on, a character says as much as two letters
 
-# The lead needed over the runner-up, fitted to the same misspellings as the typing costs. Most wrong
-# winners there are another form of a long word: the slip hides its ending, or is a lone swap.
+# The lead needed over the runner-up, fitted to the same misspellings as the typing costs. Most
+# wrong winners there are another form of a long word: the slip hides its ending, or is a swap.
 SURE_LEAD, SLIP_IN_THE_ENDING, LONE_SWAP = 6.45, 2.0, 2.3
 LONG_WORD, ENDING = 9, 3
 
@@ -40,8 +40,8 @@ def is_sure(contest: Contest) -> NDArray[np.bool_]:
     codes, starts = pack(contest.queries.tolist())
     lengths = np.diff(starts)
     letters = lengths + np.diff(np.searchsorted(np.flatnonzero(codes >= IDEOGRAPHS), starts))
-    doubtful = _near(contest, letters) & _ahead(contest, lengths)
-    return np.where(contest.cost == 0, contest.lead > 0, doubtful)
+    inexact = _near(contest, letters) & _ahead(contest, lengths)
+    return np.where(contest.cost == 0, contest.lead > 0, inexact)
 
 
 def _near(contest: Contest, letters: NDArray[np.intp]) -> NDArray[np.bool_]:
@@ -56,9 +56,11 @@ def _near(contest: Contest, letters: NDArray[np.intp]) -> NDArray[np.bool_]:
 
 def _ahead(contest: Contest, lengths: NDArray[np.intp]) -> NDArray[np.bool_]:
     ending = process.cpdist(contest.queries, contest.winners, scorer=Postfix.similarity)
+    mistyped = contest.typing <= contest.cost
     needed = (
         SURE_LEAD
-        + SLIP_IN_THE_ENDING * ((lengths >= LONG_WORD) & (ending < ENDING))
+        + SLIP_IN_THE_ENDING * ((lengths >= LONG_WORD) & (ending < ENDING) & mistyped)
         + LONE_SWAP * ((lengths > LONG_WORD) & (contest.typing <= SWAP))
     )
-    return contest.lead * (1 + LONG_WORD / np.maximum(lengths, 1)) >= needed
+    ahead: NDArray[np.bool_] = contest.lead * (1 + LONG_WORD / np.maximum(lengths, 1)) >= needed
+    return ahead

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from burnish.kernels import inlined, kernel
-from burnish.matching.texts import Codes, Places, Texts, pack
+from burnish.matching.texts import MULTIPLIER, Codes, Places, Texts, pack
 
 Weights = NDArray[np.float64]
 
@@ -20,6 +20,7 @@ SHORTLIST = 24  # entries kept for each query
 VISITS = 12_000  # entries visited for a query, rarest grams first; commoner grams choose nobody
 SPACE = ord(" ")
 GRAM_BITS = 31
+WORD, PART = np.uint64(1 << 40), np.uint64(2 << 40)  # where the two kinds of hash start
 # Vowel signs of Indian and South-East Asian scripts are not `\w`, but they are parts of words.
 BETWEEN_WORDS = re.compile(r"[^\w\u0900-\u109f]+")
 ASIDE = re.compile(r"(?<=.)\([^()]*\)")
@@ -68,16 +69,17 @@ class GramIndex:
         Words in brackets come and go, so this is the mean of the shares with and without them.
         """
         whole = np.stack([queries + self._size, entries])
-        of_query, of_entry = sum(
+        with_asides, without = (
             _common(*self._grams, pair[0], pair[1], self._weights) / self._totals[pair]
             for pair in (whole, self._bare[whole])
         )
-        return of_query / 2, of_entry / 2
+        of_query, of_entry = (with_asides + without) / 2
+        return of_query, of_entry
 
 
 def _distinct(keys: Places) -> Places:
     keys.sort()
-    return keys[np.diff(keys, prepend=-1) != 0]
+    return keys[np.flatnonzero(np.diff(keys, prepend=-1))]
 
 
 def _sets(owners: Places, members: Places, count: int) -> Sets:
@@ -92,13 +94,14 @@ def _unspaced(code: int) -> bool:
 
 
 @inlined
-def _mix(state: int, code: int) -> int:
-    return (state ^ code) * 0x2545F4914F6CDD1D + 1
+def _mix(state: np.uint64, code: int) -> np.uint64:
+    """Unsigned, because the compiler may assume that signed products never overflow."""
+    return (state ^ np.uint64(code)) * MULTIPLIER + np.uint64(1)
 
 
 @inlined
-def _key(owner: int, state: int) -> int:
-    return owner << GRAM_BITS | (state >> 32) & ((1 << GRAM_BITS) - 1)
+def _key(owner: int, state: np.uint64) -> int:
+    return owner << GRAM_BITS | int(np.intp(state >> np.uint64(64 - GRAM_BITS)))
 
 
 @kernel
@@ -106,24 +109,23 @@ def _grams(codes: Codes, starts: Places) -> Places:
     """Each gram's hash beside its owner's number. Every text ends in a space."""
     keys, count = np.empty(2 * len(codes), np.intp), 0
     for owner in range(len(starts) - 1):
-        word = 0
+        word = WORD
         for at in range(starts[owner], starts[owner + 1] - 1):
             code, after = int(codes[at]), int(codes[at + 1])
             if code == SPACE:
                 continue
-            before = int(codes[at - 1]) if word else SPACE
             if _unspaced(code):
-                keys[count] = _key(owner, _mix(_mix(1, code), 0))
-                keys[count + 1] = _key(owner, _mix(_mix(1, code), after))
+                keys[count] = _key(owner, _mix(PART, code))
+                keys[count + 1] = _key(owner, _mix(_mix(PART, code), after))
                 count += 2 if _unspaced(after) else 1
                 continue
+            before = SPACE if word == WORD else int(codes[at - 1])
             after = SPACE if _unspaced(after) else after
-            keys[count] = _key(owner, _mix(_mix(_mix(2, before), code), after))
-            count += 1
-            word = _mix(word + 3, code)
+            keys[count] = _key(owner, _mix(_mix(_mix(PART, before), code), after))
+            count, word = count + 1, _mix(word, code)
             if after == SPACE:
-                keys[count] = _key(owner, _mix(word, 0))
-                count, word = count + 1, 0
+                keys[count] = _key(owner, word)
+                count, word = count + 1, WORD
     return keys[:count]
 
 

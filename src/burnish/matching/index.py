@@ -13,7 +13,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from burnish.kernels import inlined, kernel
-from burnish.matching.texts import Codes, Packed, Places, Texts
+from burnish.matching.texts import MULTIPLIER, Codes, Packed, Places, Texts
 
 MOST_PIECES = 9  # past this, looking up every shift of every piece costs more than a scan by length
 BATCH = 1 << 18  # candidate pairs held at once
@@ -39,9 +39,7 @@ class EditIndex:
         found = np.empty((2, BATCH + len(self._entries)), np.intp)
         query, allowed = span.start, self._allowed
         while query < span.stop:
-            stop, count = _search(
-                *packed, query, span.stop, allowed, self._starts, *self._table, found
-            )
+            stop, count = _search(*packed, query, span.stop, allowed, *self._table, found)
             i, j = found[:, :count]
             distances = process.cpdist(
                 queries[i],
@@ -70,10 +68,10 @@ def _piece(length: int, edits: int, number: int) -> tuple[int, int]:
 
 @inlined
 def _bucket(codes: Codes, begin: int, end: int, label: int, buckets: int) -> int:
-    state = (label + 1) * 0x2545F4914F6CDD1D
+    state = np.uint64(label + 1) * MULTIPLIER
     for place in range(begin, end):
-        state = (state ^ codes[place]) * 0x2545F4914F6CDD1D
-    return (state >> 32) & (buckets - 1)
+        state = (state ^ np.uint64(codes[place])) * MULTIPLIER
+    return int(np.intp(state >> np.uint64(32))) & (buckets - 1)
 
 
 @inlined
@@ -130,14 +128,13 @@ def _search(
     first: int,
     stop: int,
     allowed: Places,
-    entry_starts: Places,
     bounds: Places,
     members: Places,
     letters: Bits,
     found: Places,
 ) -> tuple[int, int]:
     """Fill `found` with candidate pairs. Returns the next query to search for, and the count."""
-    last_seen_by = np.full(len(entry_starts) - 1, -1)
+    last_seen_by = np.full(found.shape[1] - BATCH, -1)
     count, most = 0, allowed.max()
     for query in range(first, stop):
         if count >= BATCH:

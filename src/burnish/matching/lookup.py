@@ -64,6 +64,10 @@ class _Pairs(NamedTuple):
     typing: Costs
     cost: Costs
 
+    def at(self, places: Places) -> "_Pairs":
+        queries, entries, typing, cost = self
+        return _Pairs(queries[places], entries[places], typing[places], cost[places])
+
 
 def look_up(queries: Sequence[str], entries: Sequence[str], max_edits: int | None) -> Found:
     """Match each query to one of `entries`, which are distinct and not empty."""
@@ -156,10 +160,7 @@ def _winners(asked: _Side, known: _Side, pairs: _Pairs) -> tuple[_Pairs, Contest
     """Each query's cheapest pair, and how it stands to the runner-up."""
     order = np.lexsort((pairs.entries, pairs.cost, pairs.queries))
     first = np.flatnonzero(np.diff(pairs.queries[order], prepend=-1))
-    best, rival = (
-        _Pairs(*(field[order[places]] for field in pairs))
-        for places in (first, np.minimum(first + 1, len(order) - 1))
-    )
+    best, rival = pairs.at(order[first]), pairs.at(order[np.minimum(first + 1, len(order) - 1)])
     contested = (rival.queries == best.queries) & (rival.entries != best.entries)
     return best, Contest(
         queries=asked.texts[best.queries],
@@ -189,6 +190,6 @@ def _settle_namesakes(queries: Sequence[str], entries: Sequence[str], found: Fou
     """Entries that differ only in case or accents tie, unless the query is exactly one of them."""
     tied = np.flatnonzero((found.scores == 100) & ~found.sure)
     places = {entry: place for place, entry in enumerate(entries)} if len(tied) else {}
-    for query in tied:
+    for query in tied.tolist():
         if queries[query] in places:
             found.entries[query], found.sure[query] = places[queries[query]], True

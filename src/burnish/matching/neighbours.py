@@ -1,7 +1,7 @@
 """All pairs of strings that are one edit apart, in time linear in the text and the answer.
 
 Two such strings become equal when at most one character is deleted from each, so it is enough to
-join them on the hashes of those deletions. It needs no compiler, which keeps `clean` quick to start.
+join them on the hashes of those deletions. It needs no compiler, so `clean` starts quickly.
 """
 
 from collections.abc import Sequence
@@ -11,10 +11,9 @@ import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from burnish.matching.texts import Places, pack
+from burnish.matching.texts import MULTIPLIER, Places, pack
 
-BASE = 0x9E3779B97F4A7C15  # odd, so it has an inverse modulo 2**64
-INVERSE = pow(BASE, -1, 2**64)
+INVERSE = np.uint64(pow(int(MULTIPLIER), -1, 2**64))
 # More strings than this around one deletion are a family of codes or short names, not a word and
 # its typos, and pairing them all would take quadratic time.
 MOST_AROUND_A_DELETION = 40
@@ -36,11 +35,11 @@ def _deletions(texts: Sequence[str]) -> pl.DataFrame:
     codes, starts = pack(texts)
     lengths = np.diff(starts)
     owners = np.repeat(np.arange(len(texts)), lengths)
-    powers = np.cumprod(np.full(lengths.max(initial=0), BASE, np.uint64))
+    powers = np.cumprod(np.full(lengths.max(initial=0), MULTIPLIER, np.uint64))
     sums = np.zeros(len(codes) + 1, np.uint64)
     np.cumsum(codes * powers[np.arange(len(codes)) - starts[owners]], out=sums[1:])
     first, last = sums[starts[:-1]], sums[starts[1:]]
-    deleted = sums[:-1] - first[owners] + (last[owners] - sums[1:]) * np.uint64(INVERSE)
+    deleted = sums[:-1] - first[owners] + (last[owners] - sums[1:]) * INVERSE
     return pl.DataFrame(
         {"hash": np.r_[last - first, deleted], "text": np.r_[np.arange(len(texts)), owners]}
     )

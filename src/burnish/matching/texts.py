@@ -11,6 +11,8 @@ Codes = NDArray[np.uint32]
 Places = NDArray[np.intp]
 Texts = NDArray[np.object_]
 
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # for hashes; odd, so it has an inverse modulo 2**64
+
 
 class Packed(NamedTuple):
     """String `i` is `codes[starts[i]:starts[i + 1]]`."""
@@ -47,8 +49,3 @@ def fold(texts: Sequence[str]) -> list[str]:
         text.lower() if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
         for text in texts
     ]
-
-
-def runs(starts: Places, sizes: Places) -> Places:
-    """`range(start, start + size)` for each start and size, end to end."""
-    return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)

@@ -1,0 +1,114 @@
+"""Cleaning with scikit-learn's interface: learn a recipe in `fit`, and replay it in `transform`."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import check_array
+from sklearn.utils.validation import validate_data
+
+from burnish.cleaning.options import CleanOptions, Vocabulary
+from burnish.cleaning.recipe import Recipe
+from burnish.estimators.inputs import keep_parameters, require_fitted, user_errors
+from burnish.files.frame import from_frame
+from burnish.files.load import load_table
+from burnish.files.options import ReadOptions
+from burnish.files.raw import RawTable
+from burnish.files.values import join_values, split_values
+from burnish.frames import is_pandas, like
+from burnish.jobs.clean import clean_raw
+from burnish.jobs.spread import spread, spread_names
+
+log = logging.getLogger("burnish")
+
+
+class Cleaner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """`burnish.clean` as a step of a pipeline. It never drops a row, and never looks at `y`.
+
+    After `fit`, `recipe_` holds the decisions, and `changes_` and `notes_` the account of them.
+    """
+
+    vocabulary: Mapping[str, Vocabulary] | None
+    accept: bool
+    fill: bool
+    one_hot: Sequence[str] | None
+    day_first: bool | None
+    decimal: str | None
+
+    def __init__(
+        self,
+        *,
+        vocabulary: Mapping[str, Vocabulary] | None = None,
+        accept: bool = False,
+        fill: bool = False,
+        one_hot: Sequence[str] | None = None,
+        day_first: bool | None = None,
+        decimal: str | None = None,
+    ) -> None:
+        keep_parameters(locals())
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn each column's type and repairs."""
+        reading = ReadOptions(day_first=self.day_first, decimal=self.decimal)
+        options = CleanOptions(
+            vocabulary=self.vocabulary, accept=self.accept, fill=self.fill, one_hot=self.one_hot
+        )
+        raw = load_table(X, reading) if _is_frame(X) else _from_array(X)
+        validate_data(
+            self, X if _is_frame(X) else np.empty(raw.cells.shape, bool), skip_check_array=True
+        )
+        cleaned = replace(clean_raw(raw, reading, options), given=X)
+        self._fitted: Recipe = cleaned.recipe
+        self.recipe_, self.changes_, self.notes_ = cleaned.recipe, cleaned.changes, cleaned.notes
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The rows cleaned by the recipe, as the kind of frame or array that was given."""
+        require_fitted(self)
+        if _is_frame(X) and hasattr(self, "feature_names_in_"):
+            raw = from_frame(X)
+        else:  # columns are known by their places
+            cells = (from_frame(X) if _is_frame(X) else _from_array(X)).cells
+            with user_errors():
+                validate_data(self, np.empty(cells.shape, bool), reset=False, skip_check_array=True)
+            raw = from_frame(
+                cells.rename(dict(zip(cells.columns, self._fitted.columns, strict=True)))
+            )
+        applied = self._fitted.apply(raw)
+        for note in applied.notes:
+            log.info("%s", note)
+        table = spread(applied.table, self._fitted)
+        if is_pandas(X):
+            return like(table, X).set_axis(X.index)
+        return table if _is_frame(X) else table.to_numpy(writable=True)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The columns' names, with one for each value of a column that is spread."""
+        require_fitted(self)
+        given = super().get_feature_names_out(input_features)
+        pairs = zip(given, self._fitted.steps.values(), strict=True)
+        return np.array([new for name, step in pairs for new in spread_names(name, step)], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+
+def _is_frame(X: Any) -> bool:
+    return isinstance(X, pl.DataFrame) or (is_pandas(X) and X.ndim == 2)
+
+
+def _from_array(X: Any) -> RawTable:
+    with user_errors():
+        array = check_array(X, dtype=None, ensure_all_finite=False)
+    if array.dtype == object:
+        columns = [join_values(*split_values([v if v == v else None for v in c])) for c in array.T]
+    else:
+        columns = [pl.Series(column) for column in array.T]
+    return from_frame(pl.DataFrame({f"x{at}": column for at, column in enumerate(columns)}))

@@ -1,0 +1,153 @@
+import json
+from contextlib import suppress
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
+
+import burnish
+from burnish import BurnishError, Recipe
+from burnish.files.load import load_table
+
+TOWNS = {"A1": "Springfield", "B2": "Worcester", "C3": "Cambridge"}
+SLIPS = {
+    "town": [
+        "Sprngfield",
+        "Springfeild",
+        "Springfieldd",
+        "worcester",
+        "Cambridge",
+        "Cambrige",
+        None,
+    ],
+    "code": ["a1", "B2", "B 2", None],
+    "kg": ["-999", "heavy", "70000", "unknown", None],
+}
+
+
+def table_with(slips):
+    codes = [*TOWNS] * 15
+    cells = {"code": codes, "town": [TOWNS[c] for c in codes], "kg": [f"{n}.5" for n in range(45)]}
+    for row, (column, value) in slips.items():
+        cells[column][row] = value
+    return pl.DataFrame(cells)
+
+
+MESSY = table_with({0: ("town", "Sprngfield"), 1: ("town", "worcester"), 2: ("kg", "-999")})
+TABLES = st.dictionaries(
+    st.integers(0, 44),
+    st.sampled_from([(column, value) for column, values in SLIPS.items() for value in values]),
+    max_size=7,
+).map(table_with)
+JSON = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.sampled_from(["", "town", "kg", "7", "\ud800", "date", "typo"]),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["kind", "before", "after", "x"]), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+
+
+def replay(recipe, table):
+    return recipe.apply(load_table(table, {}))
+
+
+@given(TABLES, st.booleans(), st.booleans())
+def test_the_ledger_lists_exactly_the_cells_whose_meaning_changed(table, accept, fill):
+    result = burnish.clean(table, accept=accept, fill=fill)
+    changed = {
+        (row, name)
+        for name in table.columns
+        for row, (before, after) in enumerate(zip(table[name], result.table[name], strict=True))
+        if before != (after if not isinstance(after, float) else f"{after:g}")
+    }
+    assert set(result.changes.filter("applied").select("row", "column").rows()) == changed
+
+
+@given(TABLES, st.booleans(), st.booleans())
+def test_a_saved_recipe_repeats_the_cleaning_and_twice_equals_once(table, accept, fill):
+    result = burnish.clean(table, accept=accept, fill=fill)
+    recipe = Recipe.from_json(json.loads(json.dumps(result.recipe.to_json())))
+    once = replay(recipe, table).table
+    assert_frame_equal(once, result.table)
+    assert_frame_equal(replay(recipe, once).table, once)
+
+
+@given(TABLES, st.booleans())
+def test_on_other_rows_twice_equals_once_and_a_row_alone_equals_the_batch(table, fill):
+    recipe = burnish.clean(MESSY, accept=True, fill=fill).recipe
+    once = replay(recipe, table).table
+    assert_frame_equal(replay(recipe, once).table, once)
+    assert replay(recipe, table[:1]).table.row(0) == once.row(0)
+
+
+def places(node):
+    for key, child in enumerate(node) if isinstance(node, list) else node.items():
+        yield node, key
+        if isinstance(child, list | dict):
+            yield from places(child)
+
+
+@pytest.fixture(scope="module")
+def saved():
+    return json.dumps(burnish.clean(MESSY, fill=True, one_hot=["code"]).recipe.to_json())
+
+
+@given(st.data())
+def test_a_damaged_recipe_works_or_is_refused(saved, data):
+    damaged = json.loads(saved)
+    node, key = data.draw(st.sampled_from(list(places(damaged))))
+    if data.draw(st.booleans()):
+        node[key] = data.draw(JSON)
+    else:
+        del node[key]
+    with suppress(BurnishError):
+        assert burnish.clean(MESSY, recipe=Recipe.from_json(damaged)).table.height == MESSY.height
+
+
+@given(st.binary(max_size=20) | st.just(b"[" * 100_000) | st.just(b"1" * 5000))
+def test_a_file_that_is_no_recipe_is_refused_by_name(tmp_path, content):
+    (tmp_path / "r.json").write_bytes(content)
+    with pytest.raises(BurnishError, match=r"r\.json"):
+        Recipe.load(tmp_path / "r.json")
+
+
+def test_a_later_version_is_refused(saved):
+    with pytest.raises(BurnishError, match=r"version 2.*Upgrade"):
+        Recipe.from_json(json.loads(saved) | {"version": 2})
+
+
+def test_a_repair_that_a_key_justified_is_replayed_only_under_that_key():
+    new = pl.DataFrame({"kg": ["1", "2"], "town": ["Sprngfield"] * 2, "code": ["A1", "C3"]})
+    recipe = burnish.clean(MESSY).recipe
+    assert replay(recipe, new).table["town"].to_list() == ["Springfield", "Sprngfield"]
+    assert "A1" not in json.dumps(recipe.select(["town", "kg"]).to_json())
+
+
+def test_a_recipe_says_what_no_longer_fits_and_only_suggests_more():
+    new = table_with({0: ("kg", "heavy"), 1: ("town", "Worcestre"), 2: ("town", "CAMBRIDGE")})
+    result = burnish.clean(new.with_columns(extra=1), recipe=burnish.clean(MESSY).recipe)
+    assert result.table["town"][:3].to_list() == ["Springfield", "Worcestre", "Cambridge"]
+    assert result.changes.filter(~pl.col("applied"))["after"].to_list() == ["Worcester"]
+    assert result.notes == (
+        'Column "town" has 1 new value: "Worcestre".',
+        'Column "kg": 1 cell could not be read as a number and became missing, '
+        'such as "heavy" in C2.',
+        'Column "extra" is not in the recipe, so it was typed afresh.',
+    )
+
+
+def test_a_missing_column_is_named():
+    with pytest.raises(BurnishError, match=r'no column "town"\. Did you mean "Towns"'):
+        replay(burnish.clean(MESSY).recipe, MESSY.rename({"town": "Towns"}))
+
+
+def test_no_rows_give_no_rows():
+    assert replay(burnish.clean(MESSY).recipe, MESSY[:0]).table.shape == (0, 3)

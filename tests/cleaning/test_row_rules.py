@@ -1,0 +1,122 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import burnish
+from burnish.files.load import load_table
+from burnish.jobs.clean import clean_raw
+
+CITIES = ["Boston", "Denver", "Austin", "Seattle", "Chicago"]
+CITIES += ["Houston", "Phoenix", "Atlanta", "Orlando", "Memphis"]
+AGES = list(range(20, 80))
+
+
+def addresses(**cities):
+    table = pl.DataFrame(
+        {"id": range(100), "zip": [*range(10001, 10011)] * 10, "city": CITIES * 10}
+    )
+    for row, city in cities.items():
+        table[int(row[1:]), "city"] = city
+    return table
+
+
+def lines(table, **options):
+    changes = burnish.clean(pl.DataFrame(table), **options).changes
+    return changes.drop_nulls("column").select("row", "after", "rule", "applied").rows()
+
+
+def test_a_key_repairs_near_spellings_and_suggests_the_rest():
+    assert lines(addresses(r0="Bostn", r1="Austin", r2=None)) == [
+        (0, "Boston", "dependency", True),
+        (1, "Denver", "dependency", False),
+        (2, "Austin", "dependency", False),
+    ]
+
+
+def test_two_cells_that_accuse_each_other_are_not_both_changed():
+    assert burnish.clean(addresses(r1="Austin"), accept=True).table.equals(addresses())
+
+
+def test_a_number_is_never_repaired_by_its_nearest_string():
+    table = addresses()
+    table[0, "zip"] = 10091
+    assert lines(table) == [(0, "10001", "dependency", False)]
+
+
+def test_a_coarse_key_does_not_turn_iran_into_iraq():
+    table = {
+        "country": ["Iran", *["Iraq", "France", "Peru"] * 20],
+        "region": ["Asia", *["Asia", "Europe", "America"] * 20],
+    }
+    assert not any(applied for *_, applied in lines(table))
+
+
+def test_the_target_is_never_evidence_and_its_labels_merge_only_on_request():
+    raw = load_table(addresses(r0="Bostn", r1="DENVER"), {})
+    assert clean_raw(raw, {}, {}, "zip").plain["city"][:2].to_list() == ["Bostn", "Denver"]
+    assert clean_raw(raw, {}, {}, "city").plain["city"][:2].to_list() == ["Bostn", "DENVER"]
+    assert clean_raw(raw, {}, {"accept": True}, "city").plain["city"].to_list() == CITIES * 10
+
+
+@pytest.mark.parametrize("code", [-999, -9999, -99, 9999, 999])
+def test_a_code_far_outside_the_range_becomes_missing(code):
+    assert lines({"age": [code, *AGES]}) == [(0, None, "no value", True)]
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        [-999, *range(-2000, 2000, 70)],
+        [999, *range(99, 900, 20)],
+        [-999] * 30,
+        [999, *[1, 2, 3] * 9],
+    ],
+)
+def test_a_code_that_may_be_a_value_stays(numbers):
+    assert burnish.clean(pl.DataFrame({"x": numbers})).table["x"].to_list() == numbers
+
+
+def test_a_stray_word_among_numbers_becomes_missing_in_the_ledger():
+    cells = ["ask Bob", "unknown", "N/A", *map(str, AGES)]
+    assert lines({"age": cells}) == [(0, None, "unreadable", True), (1, None, "no value", True)]
+
+
+def test_outliers_and_unit_slips_are_flagged_and_even_accept_leaves_them():
+    table = pl.DataFrame({"kg": [71_500.0, 412.0, 0.068, *np.linspace(55, 95, 80)]})
+    result = burnish.clean(table, accept=True)
+    assert result.changes["rule"].to_list() == ["unit slip", "outlier", "unit slip"]
+    assert result.table.equals(table)
+
+
+def test_a_long_tail_is_not_flagged():
+    assert lines({"income": np.random.default_rng(0).lognormal(10, 1, 5000)}) == []
+
+
+def test_repeated_rows_are_flagged_and_dropped_only_on_request():
+    table = pl.DataFrame({"n": [1, 1, 2, 3, 4], "x": ["Oak", "OAK", "Oak", "oak", "Elm"]})
+    kept = burnish.clean(table)
+    assert kept.table.height == 5
+    assert kept.changes.filter(rule="repeated row").select("cell", "applied").rows() == [
+        ("A3", False)
+    ]
+    dropped = burnish.clean(table, drop_duplicates=True)
+    assert dropped.table["n"].to_list() == [1, 2, 3, 4]
+    assert dropped.changes.select("cell", "row").rows() == [("A3", None), ("B3", None), ("B5", 2)]
+
+
+def test_fill_imputes_in_the_ledger():
+    table = {"x": [1.0, None, 2.0, 9.0], "kind": ["oak", "oak", None, "elm"], "id": [*"abc", None]}
+    assert lines(table, fill=True) == [(1, "2", "fill", True), (2, "oak", "fill", True)]
+
+
+def test_fill_prefers_what_a_key_says():
+    assert burnish.clean(addresses(r2=None), fill=True).table.equals(addresses())
+
+
+def test_one_hot_spreads_a_column_in_its_place():
+    table = pl.DataFrame({"kind": ["oak", "OAK", "elm", None, "oak"], "n": range(5)})
+    assert burnish.clean(table, one_hot=["kind"]).table.to_dict(as_series=False) == {
+        "kind_elm": [0, 0, 1, 0, 0],
+        "kind_oak": [1, 1, 0, 0, 1],
+        "n": [0, 1, 2, 3, 4],
+    }
