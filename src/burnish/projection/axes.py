@@ -4,16 +4,19 @@ Each gives sums of squares from the largest down, and the axes as rows.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
+from burnish.projection.blas import NARROW, single_threaded
 from burnish.projection.moments import Floats, Matrix, dense, require_finite
 from burnish.threads import spans
 
 # Given every sum of squares, how many axes are wanted.
 Wanted = Callable[[Floats], int]
 SLAB_CELLS = 1 << 20  # the table is centred a slab at a time, so that it is never copied whole
+TINY = 40  # BLAS keeps a matrix of this size on one thread by itself
 PARTIAL_FROM = 400  # below this size, finding every eigenvector is as quick as finding a few
 
 
@@ -25,7 +28,9 @@ def eigenpairs(symmetric: Floats, most: int | None = None) -> tuple[Floats, Floa
 
         values, vectors = eigh(symmetric, subset_by_index=(size - most, size - 1))
     else:
-        values, vectors = np.linalg.eigh(symmetric)
+        # BLAS's threads gain nothing here, and once woken they spin on cores that we want next.
+        with single_threaded() if TINY < size < NARROW else nullcontext():
+            values, vectors = np.linalg.eigh(symmetric)
     return np.maximum(values[::-1], 0), vectors.T[::-1]
 
 

@@ -1,15 +1,14 @@
 """Means and scatter in one pass over the rows, right at any offset."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from burnish.errors import BurnishError
+from burnish.projection.blas import NARROW, single_threaded
 from burnish.threads import spans, thread_map
 
 Floats = NDArray[Any]
@@ -17,11 +16,10 @@ Matrix = Any  # a NumPy array of floats, or a SciPy sparse matrix in row order
 
 BLOCK_CELLS = 1 << 18  # a block is shifted and multiplied while it is still in the cache
 LEAST_BLOCK_ROWS = 1024  # with fewer, adding up the blocks' products costs as much as making them
-NARROW = 256  # BLAS shares out a product by its columns, and gains little with fewer than this
 CELLS_A_PART = 1 << 19  # enough work to repay a thread
 MOST_PARTS = 16
-ROUGH_ROWS = 8  # their mean is near enough to the true one that no digit is lost
-_BLAS_LIMIT = threading.Lock()  # the limit is one setting for the whole process
+ROUGH_ROWS = 32  # their median is near enough to the mean that no digit is lost
+NEAR_ZERO = 10  # interquartile ranges; squaring from there costs float64 two of its 16 digits
 
 
 @dataclass(frozen=True)
@@ -35,10 +33,7 @@ class Moments:
     @classmethod
     def of(cls, X: Matrix, precision: DTypeLike = np.float64, threads: int | None = None) -> Self:
         """The moments of a table."""
-        few = dense(X[:: 1 + X.shape[0] // ROUGH_ROWS])
-        with np.errstate(all="ignore"):
-            rough = few[:1] + (few - few[0]).sum(axis=0) / len(few)  # exact for a constant column
-        means, scatter = pooled_scatter(X, rough.astype(precision), None, threads)
+        means, scatter = pooled_scatter(X, _shift(X, precision), None, threads)
         return cls(X.shape[0], means[0], scatter)
 
     def merged(self, other: Self) -> Self:
@@ -58,23 +53,36 @@ def pooled_scatter(
     keeps the digits that squaring would lose. Without `groups`, all the rows are one group.
     """
     rows, columns = X.shape
-    height = min(rows, max(LEAST_BLOCK_ROWS, BLOCK_CELLS // columns, columns // 2))
+    ready = isinstance(X, np.ndarray) and X.dtype == shifts.dtype and X.flags.forc
+    as_it_is = ready and not shifts.any()
+    height = min(rows, max(LEAST_BLOCK_ROWS, BLOCK_CELLS // columns, 4 * columns))
+    height = rows if as_it_is and columns >= NARROW else height
     by_column = groups is None and isinstance(X, np.ndarray) and np.isfortran(X)
     # NumPy subtracts a whole block much faster than it broadcasts one short row.
-    tall = columns < NARROW and groups is None and not by_column
-    repeated = shifts.repeat(height, 0) if tall else np.broadcast_to(shifts[0], (height, columns))
+    short = columns < NARROW and groups is None and not (by_column or as_it_is)
+    repeated = shifts.repeat(height, 0) if short else shifts
+
+    def shifted(span: slice, room: Floats) -> Floats:
+        block = room[: span.stop - span.start]
+        own = (
+            repeated[: len(block)]
+            if groups is None
+            else shifts.take(groups[span], 0, block, "clip")
+        )
+        np.subtract(dense(X[span]), own, out=block)
+        return block
 
     def add(part: slice) -> tuple[Floats, Floats]:
         sums, scatter = np.zeros(shifts.shape), np.zeros((columns, columns))
-        room = np.empty((height, columns), shifts.dtype, order="F" if by_column else "C")
+        room = np.empty(
+            (0 if as_it_is else height, columns), shifts.dtype, "F" if by_column else "C"
+        )
         for start in range(part.start, part.stop, height):
             span = slice(start, min(start + height, part.stop))
-            block, own = room[: span.stop - start], None if groups is None else groups[span]
-            taken = repeated[: len(block)] if own is None else shifts.take(own, 0, block, "clip")
             with np.errstate(all="ignore"):
-                np.subtract(dense(X[span]), taken, out=block)
-                sums += _group_sums(block, own, len(shifts))
+                block = X[span] if as_it_is else shifted(span, room)
                 scatter += block.T @ block
+                sums += _group_sums(block, None if groups is None else groups[span], len(shifts))
         return sums, scatter
 
     parts = min(MOST_PARTS, rows * columns // CELLS_A_PART) if columns < NARROW else 1
@@ -103,10 +111,19 @@ def require_finite(result: Floats | float) -> None:
         )
 
 
+def _shift(X: Matrix, precision: DTypeLike) -> Floats:
+    """A row near the mean, exact for a constant column; or zeros, if those are near enough."""
+    few = np.sort(dense(X[:: 1 + X.shape[0] // ROUGH_ROWS]), axis=0)
+    low, middle, high = (few[len(few) * quarter // 4] for quarter in (1, 2, 3))
+    with np.errstate(all="ignore"):
+        near = precision == np.float64 and (np.abs(middle) <= NEAR_ZERO * (high - low)).all()
+    return np.array([0 * middle if near else middle], precision)
+
+
 def _group_sums(block: Floats, groups: NDArray[np.intp] | None, count: int) -> Floats:
     ones = np.ones(len(block), block.dtype)
     if groups is None:
-        return np.asarray(np.dot(ones, block))
+        return np.asarray(np.dot(ones, block) if block.flags.forc else ones @ block)
     from scipy.sparse import csc_array
 
     members = csc_array((ones, groups, np.arange(len(block) + 1)), shape=(count, len(block)))
@@ -117,14 +134,5 @@ def _shared_out(work: Callable[[slice], Any], parts: list[slice], threads: int |
     """The parts on as many threads as BLAS may use, each calling BLAS on one."""
     if len(parts) == 1 or threads == 1:
         return [work(part) for part in parts]
-    with _BLAS_LIMIT:
-        allowed = max((library["num_threads"] for library in _blas().info()), default=None)
-        with _blas().limit(limits=1):
-            return thread_map(work, parts, threads or allowed)
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
+    with single_threaded() as allowed:
+        return thread_map(work, parts, threads or allowed)
