@@ -7,7 +7,7 @@ from decimal import Decimal
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import burnish
@@ -166,6 +166,7 @@ def test_text_in_another_programs_parquet_is_typed(tmp_path, rows_of):
     assert rows_of(tmp_path / "a.parquet")[1] == (date(2024, 3, 5),)
 
 
+@example(b'a\rb"\n1\n')
 @given(st.binary(max_size=60) | st.text('ab1,;\t"\\ \r\n{}[:', max_size=40).map(str.encode))
 def test_any_bytes_give_a_table_or_a_refusal(saved, content):
     try:

@@ -84,6 +84,8 @@ def test_a_two_row_header_saved_as_text_is_joined(saved, rows_of, header):
         "Name,Town / Ann,Leeds / Bob,York / Cy,Hull",
         "Street name / Mill Lane / Quay Road",
         "Name / Smith, John / Doe, Jane",
+        "Order,Due / 1,2024-01-01 / 2,2024-01-02 / 3,2024-01-03 / 4,2024-01-04 /  / x,tbd / 6,-",
+        "Name:,Age: /  / Al,30 / Bo,41",
         "Preis / 1,5 / 2,25",
         ",level / 0,1.5 / 1,2.5",
     ],
@@ -180,3 +182,10 @@ def test_any_grid_gives_a_refusal_or_cells_that_are_at_their_addresses(saved, ro
         ):
             row, at = rows[int(address[1:]) - 2], ord(address[0]) - ord("A")
             assert (cell or "") == (row[at] if at < len(row) else "")
+
+
+def test_group_names_saved_as_text_are_joined_though_no_name_repeats(saved, rows_of):
+    for header in ("Who,,Sold, / Shop,Town,Units,Day", "Shop,Who,,Sold, / ,Town,Owner,Units,Note"):
+        extra = "Al," * (header.count(",") > 6)
+        names = rows_of(saved(f"{header} / Elm,York,{extra}4,a / Oak,Hull,{extra}7,b"))[0]
+        assert {"Who Town", "Sold Units"} <= set(names)

@@ -115,7 +115,8 @@ def test_a_hidden_table_is_offered_but_not_read(workbook):
 
 
 def test_a_stray_cell_is_set_aside_if_near_and_refused_if_far(workbook, rows_of):
-    assert rows_of(workbook(lambda _, sheet: sheet.write("Z900", "x"), Data=ROWS)) == ROWS
+    for at in ("Z900", "Z1", "Z2"):
+        assert rows_of(workbook(lambda _, sheet, at=at: sheet.write(at, "x"), Data=ROWS)) == ROWS
     with pytest.raises(BurnishError, match="as far as XFD5001"):
         burnish.read(workbook(lambda _, sheet: sheet.write("XFD5001", "x"), Data=ROWS))
 
@@ -155,7 +156,7 @@ def test_an_archive_that_is_no_workbook_is_named_as_such(tmp_path):
         burnish.read(tmp_path / "a.zip")
 
 
-def test_xls_is_read_with_its_merges(tmp_path, rows_of):
+def test_xls_is_read_with_its_merges_and_bounded(tmp_path, rows_of):
     book = xlwt.Workbook()
     sheet = book.add_sheet("Data")
     for row, column, value in [(0, 0, "Town"), (0, 1, "Units"), (1, 1, 4), (2, 1, 5)]:
@@ -163,6 +164,11 @@ def test_xls_is_read_with_its_merges(tmp_path, rows_of):
     sheet.write_merge(1, 2, 0, 0, "York")
     book.save(tmp_path / "a.xls")
     assert rows_of(tmp_path / "a.xls") == MERGED
+    for column, corner in [(40, "AO65536"), (255, "IV65536")]:
+        sheet.write(65535, column, "x")
+        book.save(tmp_path / "a.xls")
+        with pytest.raises(BurnishError, match=f"as far as {corner}"):
+            burnish.read(tmp_path / "a.xls")
 
 
 def save_ods(path, gap):

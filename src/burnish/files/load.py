@@ -58,6 +58,7 @@ def _load_file(path: FilePath, options: ReadOptions, expected: Sequence[str]) ->
             "and save it as xlsx or CSV."
         )
     grid = read_delimited(data, source, notes, expected)
+    del data  # as large as the file
     return find_table(grid, options.get("header_row"), expected)
 
 

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import product
 from xml.parsers import expat
 from zipfile import ZipFile
 
 from burnish.cells.numbers import CODE
-from burnish.files.grid import AREA_FLOOR, Merge, check_area
+from burnish.files.grid import Merge, check_area
 from burnish.files.survey import Survey
 
 
@@ -22,7 +23,7 @@ class _Sheet:
     filled: int = 0
     merges: list[Merge] = field(default_factory=list)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
-    exact_text: dict[tuple[int, int], str] = field(default_factory=dict)
+    codes: list[tuple[range, range, str]] = field(default_factory=list)  # rows, columns, text
     number: tuple[int, str] | None = None  # the current cell's column and value, if a number
 
     def start_row(self, attributes: dict[str, str]) -> None:
@@ -32,7 +33,7 @@ class _Sheet:
     def add_cell(self, attributes: dict[str, str]) -> None:
         column = self.column
         self.column += int(attributes.get("table:number-columns-repeated", 1))
-        if "office:value-type" in attributes:
+        if "office:value-type" in attributes or "office:value" in attributes:
             self.height, self.width = self.row + self.repeats, max(self.width, self.column)
             self.filled += 1
         elif "table:formula" in attributes:
@@ -46,8 +47,13 @@ class _Sheet:
     def add_text(self, shown: str) -> None:
         """Keep a number as it is shown, if it is a code with leading zeros or a long id."""
         if self.number and shown.lstrip("0") == self.number[1] and re.match(CODE, shown):
-            for row in range(self.row, self.row + min(self.repeats, AREA_FLOOR)):
-                self.exact_text[row, self.number[0]] = shown
+            rows = range(self.row, self.row + self.repeats)
+            self.codes.append((rows, range(self.number[0], self.column), shown))
+
+    def survey(self) -> Survey:
+        """What was found. The sheet's area must have been checked, as runs are spelt out."""
+        codes = {at: shown for rows, columns, shown in self.codes for at in product(rows, columns)}
+        return Survey(self.merges, {}, codes, self.uncalculated)
 
 
 def survey_sheets(archive: ZipFile, source: str) -> dict[str, Survey]:
@@ -70,7 +76,4 @@ def survey_sheets(archive: ZipFile, source: str) -> dict[str, Survey]:
     for name, sheet in sheets:
         place = f'{source}, sheet "{name}"'
         check_area(place, range(sheet.height), range(sheet.width), sheet.filled)
-    return {
-        name: Survey(sheet.merges, {}, sheet.exact_text, sheet.uncalculated)
-        for name, sheet in sheets
-    }
+    return {name: sheet.survey() for name, sheet in sheets}

@@ -19,10 +19,10 @@ def mend_quotes(data: bytes, separator: str, source: str) -> bytes:
     undoubled = re.compile(rb'"([^"\n]*+(?:"[^"\n]*+"[^"\n]*+)+?)"%s' % ends)
     # An inch mark in a bare field, or a field that only starts with a quoted word.
     literal = re.compile(rb'(?: *"[^"%s]*+"|(?! *"))[^%s]*+' % (stop, stop))
+    field_ends = (separator.encode(), b"\n", b"\r")
     parts, done = [], 0
     while (quote := _end(sound, data, done)) < len(data):
-        line = max(data.rfind(b"\n", done, quote) + 1, done)
-        start = max(data.rfind(separator.encode(), line, quote) + 1, line)
+        start = max(done, *(data.rfind(end, done, quote) + 1 for end in field_ends))
         if found := spaced.match(data, start):
             field = found[1]
         elif found := backslashed.match(data, start) or undoubled.match(data, start):

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
-from burnish.cells.kinds import AMOUNT, BLANK, MARKER, NUMBER, VALUES, WORD, kind_of
+from burnish.cells.kinds import AMOUNT, BLANK, MARKER, NUMBER, NUMERIC, VALUES, WORD, kind_of
 
 SAMPLE_ROWS = 100
 JUDGED_COLUMNS = 40  # the kinds of this many columns tell names from data as well as all would
@@ -34,6 +35,17 @@ class Row:
     def is_labelled(self) -> bool:
         """Whether it reads as a remark: "Exported: 3 May", "单位：元", "# station 4"."""
         return len(self.first) > 1 and bool(_LABELLED.search(self.first))
+
+    @property
+    def counts_up(self) -> bool:
+        """Whether its numbers are names: 2022, 2023; 0, 1, 2; or 400, 410, 420, 430."""
+        numeric = [cell for cell in self.cells[:JUDGED_COLUMNS] if kind_of(cell) in NUMERIC]
+        if len(numeric) < 2 or not all(re.fullmatch("[0-9]{1,6}", cell) for cell in numeric):
+            return False
+        steps = {int(after) - int(before) for before, after in pairwise(numeric)}
+        if all(map(is_year, numeric)):
+            return min(steps) > 0 or max(steps) < 0
+        return len(steps) == 1 and min(steps) > 0 and len(numeric) >= (3 if steps == {1} else 4)
 
 
 @dataclass(frozen=True)
@@ -66,6 +78,15 @@ class Profile:
             (kind := kind_of(row.cells[column])) != WORD and kind in self.seen[column]
             for column in self.patterned
         )
+
+    def suits(self, row: Row) -> bool:
+        """Whether a row looks like one of the body's."""
+        return self.fits_in(row) > 0 and not self.names_in(row) and not row.counts_up
+
+
+def is_year(cell: str) -> bool:
+    """Whether a cell is a year that might name a column."""
+    return bool(re.fullmatch("(?:19|20)[0-9]{2}", cell))
 
 
 def profile_of(rows: list[Row]) -> Profile:

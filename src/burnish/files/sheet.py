@@ -6,7 +6,7 @@ from typing import Any
 from python_calamine import CalamineSheet
 
 from burnish.errors import counted
-from burnish.files.grid import AREA_FLOOR, Grid, Merge, check_area
+from burnish.files.grid import Grid, Merge
 from burnish.files.survey import Survey
 from burnish.files.values import split_values
 from burnish.ledger import column_letters
@@ -49,14 +49,6 @@ def sheet_grid(sheet: CalamineSheet, survey: Survey, source: str) -> Grid:
     typed = {at: values for at, (_, values) in enumerate(columns) if values is not None}
     text = [text for text, _ in columns]
     return Grid(text, source, sheet.start, typed, merges, notes=_formula_notes(survey))
-
-
-def check_loaded(sheet: CalamineSheet, source: str) -> None:
-    """An xls sheet is small enough to load whatever its extent, but not always to convert."""
-    if sheet.start and sheet.end and sheet.height * sheet.width > AREA_FLOOR:
-        filled = sum(len(row) - row.count(None) for row in sheet.iter_rows(empty_as_none=True))
-        (top, left), (bottom, right) = sheet.start, sheet.end
-        check_area(source, range(top, bottom + 1), range(left, right + 1), filled)
 
 
 def _as_code(value: Any, code: str) -> Any:

@@ -20,6 +20,8 @@ from burnish.ledger import column_letters
 SAMPLE_CELLS, LEAST_SAMPLE = 50_000, 30  # a very wide table is judged on fewer rows
 QUOTED_TEXT = 50  # characters of a row that a note shows
 SPANS_SHOWN = 50
+ROWS_A_SLICE = 1000
+FAR = 3  # a name with no cells, this many columns past the table, is a jotting
 
 
 class NoTableError(BurnishError):
@@ -160,11 +162,15 @@ def _columns(grid: Grid, rows: pl.Series, notes: list[str]) -> list[pl.Series]:
         notes.append(
             f"Gave the value of {counted(len(merges), 'merged cell')} to each cell covered."
         )
-    first, count = rows[0], len(rows)
-    unbroken = rows[-1] - first + 1 == count
+    runs = _runs(rows)
+    # Slices share the grid's memory, where gathering would double it.
+    sliced = len(runs[0]) <= 1 + len(rows) // ROWS_A_SLICE
+    slices = [slice(start, end + 1) for start, end in zip(*runs, strict=True)] if sliced else []
 
     def take(column: pl.Series) -> pl.Series:
-        return column.slice(first, count) if unbroken else column.gather(rows)
+        if len(slices) == 1:
+            return column[slices[0]]
+        return pl.concat([column[part] for part in slices]) if slices else column.gather(rows)
 
     return [
         join_values(take(column), take(typed[at]) if at in typed else None)
@@ -176,22 +182,29 @@ def _positions(
     grid: Grid, names: list[str], columns: list[pl.Series], has_header: bool, notes: list[str]
 ) -> list[int]:
     """The table's columns: not those with neither name nor cells, nor jottings off to one side."""
-    named = [at for at, name in enumerate(names) if name]
+    last_named = max((at for at, name in enumerate(names) if name), default=len(names))
     positions: list[int] = []
     for at, column in enumerate(columns):
-        if names[at]:
+        apart = bool(positions) and positions[-1] < at - 1
+        if names[at] and not apart:
             positions.append(at)
             continue
-        count = column.count() if column.dtype != pl.String else int((~is_blank(column)).sum())
-        aside = has_header and bool(named) and at > named[-1] and positions[-1] < at - 1
-        if count and aside and count * 2 <= len(column):
-            letter = column_letters(grid.corner[1] + at)
-            notes.append(
-                f"Set aside {counted(count, 'cell')} in column {letter}, beside the table."
-            )
-        elif count:
+        count = _count_filled(column)
+        if names[at]:
+            stray = count == 0 and at - positions[-1] > FAR
+        else:
+            stray = apart and has_header and at > last_named and 0 < count * 2 <= len(column)
+        if stray:
+            cells, letter = counted(count or 1, "cell"), column_letters(grid.corner[1] + at)
+            notes.append(f"Set aside {cells} in column {letter}, beside the table.")
+        elif count or names[at]:
             positions.append(at)
     return positions or [0]
+
+
+def _count_filled(column: pl.Series) -> int:
+    plain = column.dtype != pl.String or column.null_count() == len(column)
+    return len(column) - (column.null_count() if plain else int(is_blank(column).sum()))
 
 
 def _check_overflow(
@@ -239,11 +252,18 @@ def _set_aside(grid: Grid, rows: Iterable[int], why: str, first: Row | None = No
     return f"Set aside {_spans(grid, rows)}: {why}" + (f' ("{text}").' if text else ".")
 
 
+def _runs(numbers: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The first and the last of each run of consecutive numbers."""
+    if numbers[-1] - numbers[0] < len(numbers):
+        return numbers[:1], numbers[-1:]
+    breaks = (numbers.diff() != 1).fill_null(True)
+    return numbers.filter(breaks), numbers.filter(breaks.shift(-1, fill_value=True))
+
+
 def _spans(grid: Grid, rows: Iterable[int]) -> str:
     """Such as "rows 4, 9-12"."""
     numbers = pl.Series(rows if isinstance(rows, pl.Series) else list(rows)) + grid.row_number(0)
-    breaks = (numbers.diff() != 1).fill_null(True)
-    starts, ends = numbers.filter(breaks), numbers.filter(breaks.shift(-1, fill_value=True))
+    starts, ends = _runs(numbers)
     shown = zip(starts.head(SPANS_SHOWN), ends.head(SPANS_SHOWN), strict=True)
     text = ", ".join(f"{start}" if start == end else f"{start}-{end}" for start, end in shown)
     more = f" and others, {len(numbers):,} in all" if len(starts) > SPANS_SHOWN else ""

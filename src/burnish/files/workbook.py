@@ -26,17 +26,16 @@ from burnish.files.grid import Grid
 from burnish.files.names import final_names
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
-from burnish.files.sheet import check_loaded, sheet_grid
+from burnish.files.sheet import sheet_grid
 from burnish.files.source import too_packed, unpacked_limit
 from burnish.files.survey import Survey
 from burnish.files.table import NoTableError, find_table
 from burnish.files.values import join_values
+from burnish.files.xls import check_declared, check_loaded
 
 COVER_ROWS = 30  # a longer sheet is a table, whatever it looks like
-# What a sheet cannot hold, and burnish therefore writes as text: zones, and years before 1900.
-_SPELT_MOMENT = (
-    r"^(?:\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+[-+]\d\d:\d\d|(?:0\d|1[0-8])\d\d-\d\d-\d\d.*)$"
-)
+# What a sheet cannot hold, and burnish writes as text: zones, years before 1900, and infinity.
+_SPELT = r"^(?:[-0-9]{10} [0-9:.]+[-+]\d\d:\d\d|(?:0\d|1[0-8])\d\d-\d\d-\d\d[ 0-9:.]*|-?inf)$"
 _DAMAGE = (
     *(CalamineError, BadZipFile, zlib.error, ParseError, ExpatError, struct.error, EOFError),
     *(LookupError, ValueError, OverflowError, OSError, RuntimeError),
@@ -129,6 +128,8 @@ def _open(data: bytes, source: str) -> _Book:
             )
     elif "EncryptedPackage".encode("utf-16-le") in data:
         raise PasswordError
+    else:
+        check_declared(data, source)
     return _Book(CalamineWorkbook.from_filelike(io.BytesIO(data)), source, archive, surveys)
 
 
@@ -152,7 +153,7 @@ def _as_written(grid: Grid) -> RawTable:
     for at, name in enumerate(final_names([text[0] or "" for text in grid.text])):
         typed = grid.typed[at].slice(1) if at in grid.typed else None
         columns[name] = text = join_values(grid.text[at].slice(1), typed)
-        if typed is None and not text.str.contains(_SPELT_MOMENT).all():
+        if typed is None and not text.str.contains(_SPELT).all():
             settled.add(name)
     return RawTable(
         pl.DataFrame(columns), grid.source, grid.notes, True, settled=frozenset(settled)

@@ -22,7 +22,7 @@ _FORMULA = re.compile(
 )
 _LONG_ID = re.compile(_CELL + rb"[^>]*><(?:\w+:)?v>(\d{16,})<")
 _CODE_FORMAT = re.compile(r"[A-Za-z-]*0[0 -]*0")
-# Record types of the binary format, from Microsoft's [MS-XLSB].
+# Record types of the binary format.
 _ROW_RECORD, _CELL_RECORDS, _SHEET_RECORD = 0, range(2, 12), 156
 
 
