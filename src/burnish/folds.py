@@ -41,7 +41,7 @@ def later_folds(ranks: Rows, count: int) -> list[Fold]:
     Rows of equal rank happened together, so they stay on one side of every cut.
     """
     cuts = np.quantile(ranks, np.linspace(0.5, 1, count + 1)[:-1], method="higher")
-    starts = np.unique(np.maximum(cuts, ranks.min() + 1))
+    starts = np.unique(np.maximum(cuts, ranks[ranks > ranks.min()].min()))
     stretch = np.searchsorted(starts, ranks, side="right")
     return [
         Fold(np.flatnonzero(stretch < k), np.flatnonzero(stretch == k))

@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from burnish.features.encoding import level_means
-from burnish.features.matrix import LARGEST, Counts, Matrix, spread_rows
+from burnish.features.matrix import LARGEST, Counts, Matrix, narrow, spread_rows
 from burnish.folds import Floats, Rows
 
 OPERATIONS = (np.divide, np.multiply, np.subtract, np.add)
 TOP_NUMBERS = 9
 TOP_KEYS = 5
+FEW_VALUES = 30  # trees cut out each of so few by themselves
 AVERAGED = 4  # of the top numbers, how many get a mean in each group
 LEAST_GROUP = 3  # so that a group's statistic is never one training row's value
 SCREENED_ROWS = 4000
@@ -72,8 +73,13 @@ def learn_crosses(
     keys = [c for c in order if 1 < distinct[c] <= min(len(rows) / 3, len(matrix) / 10)][:TOP_KEYS]
 
     pairs = combinations(numbers, 2)
-    sums = np.int32([(op, *pair) for pair in pairs for op in range(len(OPERATIONS))]).reshape(-1, 3)
+    sums = np.array(
+        [(op, *pair) for pair in pairs for op in range(len(OPERATIONS))], np.int32
+    ).reshape(-1, 3)
     lookups = [_pair_means(matrix, pair, signal, inner) for pair in combinations(keys, 2)]
+    # A number may be a code, such as a postcode, whose neighbours say nothing about it.
+    codes = [c for c in numbers if FEW_VALUES < distinct[c] <= len(rows) / 4]
+    lookups += [_pair_means(matrix, (code, code), signal, inner) for code in codes]
     lookups += [found for key in keys for found in _group_means(matrix, key, numbers[:AVERAGED])]
     lookups = [(lookup, column) for lookup, column in lookups if len(lookup.keys)]
 
@@ -104,7 +110,7 @@ def _keys(matrix: Matrix, columns: Counts) -> NDArray[np.int64]:
 def _pair_means(
     matrix: Matrix, pair: tuple[int, int], signal: Matrix, inner: Rows
 ) -> tuple[Lookup, Matrix]:
-    columns = np.int32(pair)
+    columns = np.array(pair, np.int32)
     keys, codes, counts = np.unique(_keys(matrix, columns), return_inverse=True, return_counts=True)
     means, held_out = level_means(codes, len(keys), signal[:, :1], inner)
     shared = counts >= LEAST_GROUP
@@ -114,7 +120,7 @@ def _pair_means(
 
 
 def _group_means(matrix: Matrix, key: int, numbers: list[int]) -> list[tuple[Lookup, Matrix]]:
-    columns, found = np.int32([key, key]), []
+    columns, found = np.array([key, key], np.int32), []
     keys, codes = np.unique(_keys(matrix, columns), return_inverse=True)
     for number in numbers:
         if number == key:
@@ -124,8 +130,8 @@ def _group_means(matrix: Matrix, key: int, numbers: list[int]) -> list[tuple[Loo
         shared = counts >= LEAST_GROUP
         means = np.where(shared, np.bincount(codes, np.nan_to_num(values)) / counts.clip(1), np.nan)
         lookup, column = (
-            Lookup(columns, keys[shared], np.float32(means[shared])),
-            np.float32(means[codes]),
+            Lookup(columns, keys[shared], narrow(means[shared])),
+            narrow(means[codes]),
         )
         found += [(lookup, column), (replace(lookup, relative_to=number), values - column)]
     return found

@@ -11,7 +11,9 @@ from burnish.features.onehot import Levels
 
 DAY = 86_400  # seconds
 ORIGIN = 18_262  # days count from 2020, so that float32 still tells minutes apart near the present
-BUSY_DAY = 4  # with this many rows a day, each day is also a category: a holiday, a storm
+BUSY_DAY = (
+    4  # with this many rows a day, each day is also a category: a holiday, a storm, the 7:05 train
+)
 MOST_DAYS = 5000
 YEAR = 366
 
@@ -30,7 +32,7 @@ CALENDAR = ("days", "month", "day", "weekday", "day of year")
 
 @dataclass(frozen=True)
 class DateColumn:
-    """Its features are its parts, and then the day as a category where days have many rows."""
+    """Its features are its parts, and then the day or time as a category, where each has many rows."""
 
     name: str
     parts: tuple[str, ...]
@@ -44,7 +46,7 @@ class DateColumn:
 
     def __call__(self, cells: pl.Series) -> Features:
         parts = _parts(cells, self.parts)
-        days = [self.days.codes(parts["days"].floor())] if self.days else []
+        days = [self.days.codes(_slots(parts.to_series()))] if self.days else []
         return Features(np.column_stack([parts.to_numpy(), *days]).astype(np.float32))
 
     def drift(self, cells: pl.Series) -> list[str]:
@@ -62,10 +64,16 @@ def learn_date(cells: pl.Series) -> DateColumn:
     timeless = {pl.Duration: ("seconds",), pl.Time: ("hour",), pl.Date: CALENDAR}
     parts = timeless.get(cells.dtype.base_type(), (*CALENDAR, "hour"))
     first = _parts(cells, parts[:1]).to_series().drop_nulls()
-    busy = parts[0] == "days" and len(first) >= BUSY_DAY * first.floor().n_unique()
-    days = Levels.learn(first.floor(), least=2, most=MOST_DAYS) if busy else None
+    slots = _slots(first)
+    busy = len(first) >= BUSY_DAY * slots.n_unique()
+    days = Levels.learn(slots, least=2, most=MOST_DAYS) if busy else None
     ends = first.to_numpy() if len(first) else np.zeros(1)
     return DateColumn(cells.name, parts, days, (float(ends.min()), float(ends.max())))
+
+
+def _slots(first: pl.Series) -> pl.Series:
+    """A date's day, and a time or a duration as it is."""
+    return first.floor() if first.name == "days" else first
 
 
 def _parts(cells: pl.Series, names: tuple[str, ...]) -> pl.DataFrame:

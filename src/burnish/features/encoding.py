@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from burnish.features.matrix import Counts, Features, Matrix
+from burnish.features.matrix import Counts, Features, Matrix, narrow
 from burnish.features.ridge import Ridge, learn_ridge
 from burnish.folds import Rows
 
@@ -57,7 +57,7 @@ def learn_encoding(
 
 def inner_folds(groups: Rows, seed: int) -> Rows:
     """Each row's inner fold, shared by its whole group."""
-    return (np.random.default_rng(seed).permutation(groups.max() + 1) % INNER_FOLDS)[groups]
+    return (np.random.default_rng(seed).permutation(int(groups.max()) + 1) % INNER_FOLDS)[groups]
 
 
 def level_means(codes: Rows, size: int, signal: Matrix, inner: Rows) -> tuple[Matrix, Matrix]:
@@ -70,7 +70,7 @@ def level_means(codes: Rows, size: int, signal: Matrix, inner: Rows) -> tuple[Ma
     count, total = counts.sum(axis=1, keepdims=True), sums.sum(axis=1, keepdims=True)
 
     # Empirical Bayes: the overall mean weighs as many rows as noise outweighs real differences.
-    rows, seen = len(codes), np.count_nonzero(count)
+    rows, seen = len(codes), int(np.count_nonzero(count))
     between = float((total**2 / count.clip(1)).sum())
     noise = max(float((centred**2).sum()) - between, 1e-9) / max(rows - seen, 1)
     real = max(between - seen * noise, 1e-9) / rows
@@ -78,7 +78,7 @@ def level_means(codes: Rows, size: int, signal: Matrix, inner: Rows) -> tuple[Ma
 
     means = total / (count + prior)
     held_out = np.where(count >= CROWDED, means, (total - sums) / (count - counts + prior))
-    return np.float32(means[:, 0]), np.float32(held_out[codes, inner])
+    return narrow(means[:, 0]), narrow(held_out[codes, inner])
 
 
 def _places(features: Features, categories: Counts, offsets: Counts) -> Rows:

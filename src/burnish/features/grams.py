@@ -15,8 +15,9 @@ Points = NDArray[np.uint32]
 LONGEST = 1000  # characters read from a cell; later ones add time and little else
 SPACE = ord(" ")
 UNSPACED = 0x2E80  # from here up, scripts are written without spaces between words
-PRIME = 1_099_511_628_211  # FNV-1a's, with its offset below
-OFFSET = -3_750_763_034_362_895_579
+# FNV-1a's. They are unsigned, because a compiler may assume that signed products never overflow.
+PRIME, OFFSET = np.uint64(1_099_511_628_211), np.uint64(14_695_981_039_346_656_037)
+ODD = np.uint64(1)
 GRAMS_PER_POINT = 3  # at most: a piece, a word and a pair of words
 
 
@@ -30,15 +31,15 @@ def hash_grams(texts: pl.Series) -> tuple[Hashes, NDArray[np.int64]]:
     padded = " " + spaced + " "
     points = np.frombuffer(padded.str.join("").item().encode("utf-32-le"), np.uint32)
     ends = np.cumsum(padded.str.len_chars().to_numpy(), dtype=np.int64)
-    hashes = np.empty(GRAMS_PER_POINT * len(points), np.int64)
+    hashes = np.empty(GRAMS_PER_POINT * len(points), np.uint64)
     starts = np.zeros(len(ends) + 1, np.int64)
     _fill(points, ends, hashes, starts)
-    return hashes[: starts[-1]], starts
+    return hashes[: starts[-1]].view(np.int64), starts
 
 
 @inlined
-def _mix(state: int, value: int) -> int:
-    return (state ^ value) * PRIME
+def _mix(state: np.uint64, value: np.unsignedinteger) -> np.uint64:
+    return (state ^ np.uint64(value)) * PRIME
 
 
 @inlined
@@ -51,25 +52,25 @@ def _word_end(points: Points, start: int) -> int:
 
 
 @kernel
-def _fill(points: Points, ends: Hashes, hashes: Hashes, starts: Hashes) -> None:
+def _fill(points: Points, ends: Hashes, hashes: NDArray[np.uint64], starts: Hashes) -> None:
     at = count = 0
     for text in range(len(ends)):
-        previous = 0
+        previous = OFFSET
         while at < ends[text]:
             if points[at] <= SPACE:
                 at += 1
                 continue
             end, word = _word_end(points, at), OFFSET
             for k in range(at, end):
-                word = _mix(word, int(points[k]))
+                word = _mix(word, points[k])
                 if end - at > 3:
-                    piece = _mix(_mix(OFFSET, int(points[k - 1])), int(points[k]))
-                    hashes[count] = _mix(piece, int(points[k + 1])) << 1 | 1
+                    piece = _mix(_mix(OFFSET, points[k - 1]), points[k])
+                    hashes[count] = _mix(piece, points[k + 1]) << ODD | ODD
                     count += 1
-            hashes[count] = word << 1
+            hashes[count] = word << ODD
             count += 1
-            if previous:
-                hashes[count] = _mix(_mix(previous, SPACE), word) << 1 | 1
+            if previous != OFFSET:
+                hashes[count] = _mix(previous * PRIME, word) << ODD | ODD
                 count += 1
             previous, at = word, end
         starts[text + 1] = count

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from burnish.folds import Rows
 
@@ -36,6 +36,11 @@ class Features:
     def take(self, rows: Rows | slice) -> "Features":
         """The same features for some of the rows."""
         return Features(self.matrix[rows], tuple(block[rows] for block in self.words))
+
+
+def narrow(values: ArrayLike) -> Matrix:
+    """Values as float32, which is how features and weights are kept."""
+    return np.asarray(values, np.float32)
 
 
 def joined(parts: Sequence[Features]) -> Features:

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from burnish.features.matrix import Counts, Features, Matrix, Sparse
+from burnish.features.matrix import Counts, Features, Matrix, Sparse, narrow
 from burnish.features.scaling import Scaling, learn_scaling
 from burnish.folds import Rows
 
-PENALTIES = np.float32([0.5, 2, 8, 32])
+PENALTIES = narrow([0.5, 2, 8, 32])
 STEPS = 25  # of conjugate gradients; the fit is a feature, and need not be exact
 MOST_NUMBERS = 60
 
@@ -80,7 +80,7 @@ def _solve(
         return np.vstack([across @ values, dense.T @ values])
 
     def dot(left: Matrix, right: Matrix) -> Matrix:
-        return np.einsum("ij,ij->j", left, right) + np.float32(1e-20)
+        return narrow(np.einsum("ij,ij->j", left, right) + 1e-20)
 
     # Common levels have far larger sums of squares than rare words. Dividing them out (Jacobi's
     # preconditioner) lets both converge in the same few steps.

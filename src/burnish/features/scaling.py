@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from burnish.features.matrix import Counts, Matrix, spread_rows
+from burnish.features.matrix import Counts, Matrix, narrow, spread_rows
 
 SAMPLE = 20_000
 SKEWED = 1.0  # a logarithm is worth taking beyond this, if it halves the skew
@@ -67,7 +67,11 @@ def learn_scaling(matrix: Matrix, levels: Counts, unskew: bool = True, bends: in
     bends = min(bends, (MOST_WINDOWS - len(level_columns)) // max(len(numbers), 1))
     return Scaling(
         numbers,
-        *(np.float32(v) for v in (softness, centre, spread, lowest - margin, highest + margin)),
+        narrow(softness),
+        narrow(centre),
+        narrow(spread),
+        narrow(lowest - margin),
+        narrow(highest + margin),
         numbers[~known.all(axis=0)],
         level_columns,
         level_values,
@@ -101,7 +105,7 @@ def _softness(values: NDArray[np.floating], known: NDArray[np.bool_]) -> NDArray
 
     def skew(columns: NDArray[np.floating]) -> NDArray[np.floating]:
         scores = _standardise(columns, known)[0]
-        return np.abs((scores * scores * scores).sum(axis=0) / known.sum(axis=0).clip(1))
+        return narrow(np.abs((scores * scores * scores).sum(axis=0) / known.sum(axis=0).clip(1)))
 
     before = skew(values)
     helps = (before > SKEWED) & (skew(np.arcsinh(values / softness)) < before / 2)
@@ -125,4 +129,4 @@ def _ramps(scores: NDArray[np.floating], bends: int) -> tuple[Counts, Matrix, Ma
     widths = np.diff(knots)
     real = widths > 1e-4
     columns, steps = np.nonzero(real & (real.sum(axis=1, keepdims=True) > 1))
-    return np.int32(columns), np.float32(knots[columns, steps]), np.float32(widths[columns, steps])
+    return columns.astype(np.int32), narrow(knots[columns, steps]), narrow(widths[columns, steps])

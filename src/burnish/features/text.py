@@ -7,12 +7,15 @@ import numpy as np
 import polars as pl
 
 from burnish.features import composite
-from burnish.features.matrix import LARGEST, Features, spread_rows
+from burnish.features.matrix import LARGEST, Features, Sparse, spread_rows
 from burnish.features.onehot import Levels
 from burnish.features.words import Words, learn_words
 
 FEW_LEVELS = 30  # a model learns each of so few levels directly, and gains nothing from their parts
-MOST_LEVELS = 5000
+MOST_LEVELS = 10_000
+RECURRING_PAIRS = (
+    0.1  # for each lone value; with fewer, lone values belong to their rows, and are not kept
+)
 COMPOSITE_SHARE = 0.2  # of cells with a digit
 LEAST_SHARE = 0.02  # of cells that must have a number, for it to be a feature
 DEMANDING = {"duration": 0.5, "size": 0.8}  # "320d" and "4 m" turn up in any text
@@ -47,7 +50,7 @@ class TextColumn:
         parts = texts.to_frame().select(self._parts)
         columns = [levels.codes(parts[name]) for name, levels in self.labels.items()]
         columns += [parts[name].to_numpy().clip(-LARGEST, LARGEST) for name in self.numbers]
-        words = ()
+        words: tuple[Sparse, ...] = ()
         if self.words:
             weights = self.words.weigh(texts)
             columns.append(weights @ self.words.topics)
@@ -63,26 +66,35 @@ class TextColumn:
 def learn_text(cells: pl.Series) -> TextColumn:
     """Keep the parts that many cells have and that say something new."""
     counts = cells.alias("cell").value_counts().sort("count", "cell", descending=True)
-    few = counts.height <= FEW_LEVELS
-    lone = (counts["count"] == 1).sum() / len(cells)
-    # A value that one row alone has may be a name or a remark. It teaches nothing, and is not kept.
-    whole = _ranked(counts["cell"], counts["count"], least=1 if few and lone < 0.1 else 2)
+    whole = _ranked(counts["cell"], counts["count"], 1 if _recurs(counts["count"]) else 2)
 
     studied = counts.drop_nulls("cell")
     studied = studied[spread_rows(studied.height, STUDIED_TEXTS)]
     texts, weights = composite.plain(studied["cell"]).alias("text"), studied["count"]
-    numeric = weights.filter(texts.str.contains("[0-9]")).sum() > COMPOSITE_SHARE * weights.sum()
-    numbers = [*composite.NUMBERS, *composite.unit_parts(texts)] if numeric else []
-    labels = {}
-    if not few:
-        numbers += composite.SHAPES
-        labels = _labels(texts, weights, numeric)
-    elif counts.height <= 2:
-        numbers = []
-    words = None if few else learn_words(texts)
-    return TextColumn(
-        cells.name, whole, labels, _numbers(texts, weights, numbers), words
+    numeric = _share(weights, texts.str.contains("[0-9]")) > COMPOSITE_SHARE
+    numbers = (
+        [*composite.NUMBERS, *composite.unit_parts(texts)] if numeric and studied.height > 2 else []
     )
+    # Where a few patterns make up all the cells, their numbers say all that their words would.
+    patterns = texts.to_frame().select(composite.part("pattern")).n_unique()
+    wordy = patterns > FEW_LEVELS
+    numbers += composite.SHAPES if wordy else []
+    names = [name for name in composite.LABELS if (numeric if name == "pattern" else wordy)]
+    labels = _labels(texts, weights, names) if studied.height > FEW_LEVELS else {}
+    words = learn_words(texts) if wordy else None
+    return TextColumn(cells.name, whole, labels, _numbers(texts, weights, numbers), words)
+
+
+def _recurs(counts: pl.Series) -> bool:
+    """Whether a value seen once is likely to come again, as a village is and a remark is not.
+
+    Good and Turing: it does so about as often as twice the pairs over the lone values.
+    """
+    return bool((counts == 2).sum() >= RECURRING_PAIRS * float((counts == 1).sum()))
+
+
+def _share(weights: pl.Series, chosen: pl.Series) -> float:
+    return float(weights.filter(chosen).sum()) / max(float(weights.sum()), 1)
 
 
 def _ranked(values: pl.Series, weights: pl.Series, least: int) -> Levels:
@@ -92,19 +104,14 @@ def _ranked(values: pl.Series, weights: pl.Series, least: int) -> Levels:
     return Levels(tuple(kept["level"].head(MOST_LEVELS)))
 
 
-def _labels(texts: pl.Series, weights: pl.Series, numeric: bool) -> dict[str, Levels]:
-    names = [name for name in composite.LABELS if numeric or name != "pattern"]
+def _labels(texts: pl.Series, weights: pl.Series, names: list[str]) -> dict[str, Levels]:
     labels, sizes = {}, [texts.n_unique()]
     for values in texts.to_frame().select(map(composite.part, names)):
         levels = _ranked(values, weights, least=3)
         shared = (levels.codes(values) < levels.other) & values.is_not_null().to_numpy()
         size = values.n_unique()
         repeats = any(0.9 * earlier <= size <= earlier for earlier in sizes)
-        if (
-            levels.other > 1
-            and not repeats
-            and weights.filter(shared).sum() > LABEL_SHARE * weights.sum()
-        ):
+        if levels.other > 1 and not repeats and _share(weights, pl.Series(shared)) > LABEL_SHARE:
             labels[values.name] = levels
             sizes.append(size)
     return labels
@@ -114,7 +121,7 @@ def _numbers(texts: pl.Series, weights: pl.Series, names: list[str]) -> tuple[st
     """Two parts are one if they order the cells alike."""
     kept: dict[str, pl.Series] = {}
     for values in texts.to_frame().select(map(composite.part, names)):
-        present = weights.filter(values.is_not_null()).sum() / weights.sum()
+        present = _share(weights, values.is_not_null())
         if present < DEMANDING.get(values.name, LEAST_SHARE) or values.drop_nulls().n_unique() < 2:
             continue
         order = values.rank("dense")

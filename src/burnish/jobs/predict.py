@@ -59,7 +59,7 @@ class _Request(NamedTuple):
 
 def predict(
     model: Model | FilePath,
-    data: Data | Sequence[Data],
+    data: "Data | Sequence[Data]",
     out: FilePath | None = None,
     *,
     interval: float | str | None = None,

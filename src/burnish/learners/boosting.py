@@ -4,6 +4,7 @@ A stage is a distance travelled, the sum of the learning rates so far. So fits a
 have the same stages.
 """
 
+import math
 import re
 import time
 from collections.abc import Iterator
@@ -44,7 +45,11 @@ def stage_distance(stage: int) -> float:
 
 
 def fit_boosting(
-    lesson: Lesson, rate: float = 0.02, distance: float = 10, **settings: Any
+    lesson: Lesson,
+    rate: float = 0.02,
+    distance: float = 10,
+    furthest: float = math.inf,
+    **settings: Any,
 ) -> Stages:
     """`rate` is the lowest worth using. It rises if `distance` is otherwise out of reach in time."""
     import lightgbm
@@ -63,10 +68,12 @@ def fit_boosting(
         return "loss", lesson.loss(answers[-1]), False
 
     losses, rounds = [], []
-    for _ in _travel(booster, lesson, rate, distance):
+    for travelled in _travel(booster, lesson, rate, distance):
         losses.append(booster.eval_valid(record)[0][2])
         rounds.append(booster.current_iteration())
-        if lesson.finished(losses, 3 if len(lesson.test) > 500 else 5, LEAST_STAGES):
+        if travelled > furthest or lesson.finished(
+            losses, 3 if len(lesson.test) > 500 else 5, LEAST_STAGES
+        ):
             break
     text, columns = booster.model_to_string(), lesson.train.shape[1]
     return Stages(answers, partial(_chain, text, rounds, columns, lesson.outputs, lesson.link()))
@@ -110,7 +117,7 @@ def _parameters(lesson: Lesson, rate: float) -> dict[str, Any]:
     }
 
 
-def _travel(booster: Any, lesson: Lesson, lowest: float, distance: float) -> Iterator[None]:
+def _travel(booster: Any, lesson: Lesson, lowest: float, distance: float) -> Iterator[float]:
     """Boost, pausing at each stage. The rate follows the speed so far and the time left."""
     start, travelled, rounds, rate = time.monotonic(), 0.0, 0, lowest
     for stage in count():
@@ -123,8 +130,11 @@ def _travel(booster: Any, lesson: Lesson, lowest: float, distance: float) -> Ite
                 # Large late steps would undo the small ones before them.
                 highest = FASTEST if rounds < 4 else min(FASTEST, 1.05 * rate)
                 rate = max(lowest, min(needed, highest))
-                booster.reset_parameter({"learning_rate": rate})
-        yield
+                # A reset starts the random cuts over, so it needs a new seed for them too.
+                booster.reset_parameter(
+                    {"learning_rate": rate, "extra_seed": lesson.seed // 2 + 997 * rounds}
+                )
+        yield travelled
 
 
 def _chain(
@@ -151,5 +161,5 @@ def _nodes(*fields: str) -> Nodes:
         gaps_left = np.where(kind & SAW_GAPS, kind & DEFAULT_LEFT, threshold >= 0)
         children = (np.where(child < 0, splits - child - 1, child) for child in (left, right))
         columns[:, :splits] = feature, threshold, *children, gaps_left
-    whole = columns[[0, 2, 3, 4]].astype(np.int32)
-    return Nodes(whole[0], columns[1], *whole[1:], np.concatenate([np.zeros(splits), leaves]))
+    feature, left, right, gaps_left = columns[[0, 2, 3, 4]].astype(np.int32)
+    return Nodes(feature, columns[1], left, right, gaps_left, np.append(np.zeros(splits), leaves))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.linalg.lapack import dpotrf, dpotri
 
-from burnish.features.matrix import Matrix
+from burnish.features.matrix import Matrix, narrow
 from burnish.features.scaling import learn_scaling
 from burnish.folds import Floats
 from burnish.learners.lesson import Lesson, Stages, tempered
@@ -38,7 +38,7 @@ def fit_kernel(lesson: Lesson, steps: int = 50, reach: float = 1.4, pull: float 
     wanted -= bias
     sample = scaling(lesson.train[:STUDIED_ROWS]).astype(float)
     weights, noise = _weigh_columns(sample, wanted[:STUDIED_ROWS], steps, pull, lesson)
-    scales = np.float32(weights / reach)
+    scales = narrow(weights / reach)
 
     rows, count = _affordable(lesson, len(scales))
     points = scaling(lesson.train[:rows]) * scales
@@ -122,7 +122,7 @@ def _centres(points: Matrix, count: int) -> Matrix:
     members = np.vstack(
         [distances(block, pool).argpartition(size - 1)[:, :size] for block in blocks]
     )
-    return pool[np.unique(np.sort(members), axis=0)].mean(axis=1)
+    return narrow(pool[np.unique(np.sort(members), axis=0)].mean(axis=1))
 
 
 def _solve(points: Floats, centres: Floats, wanted: Floats, penalties: list[float]) -> list[Floats]:

@@ -15,6 +15,7 @@ from burnish.model.metrics import Truth, own_probability
 from burnish.model.steps import Probabilities, run_steps
 
 Chain = tuple[Step, ...]
+PROGRESS = 0.0005  # a smaller fall in the loss is not worth more stages
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,9 @@ class Lesson:
             return True
         if self.last_stage is not None:
             return len(losses) > self.last_stage
-        return len(losses) >= least and len(losses) - 1 - np.argmin(losses) >= patience
+        if len(losses) < max(least, patience + 1):
+            return False
+        return min(losses[-patience:]) > (1 - PROGRESS) * min(losses[:-patience])
 
 
 @dataclass(frozen=True)

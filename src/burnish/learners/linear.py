@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
-from burnish.features.matrix import Matrix
+from burnish.features.matrix import Matrix, narrow
 from burnish.features.scaling import learn_scaling
 from burnish.folds import Floats
 from burnish.learners.lesson import Lesson, Stages, answered, row_losses, tempered
@@ -31,9 +31,7 @@ def fit_linear(lesson: Lesson, bends: int = 0, unskew: bool = False) -> Stages:
         if lesson.classes
         else _ridge_path(train, lesson.wanted()[:rows])
     )
-    layers = [
-        Layer(np.float32(weights), np.float32(bias - centre @ weights)) for weights, bias in path
-    ]
+    layers = [Layer(narrow(weights), narrow(bias - centre @ weights)) for weights, bias in path]
     return answered((scaling,), test, [(layer, *lesson.link()) for layer in layers])
 
 
@@ -49,7 +47,7 @@ def fit_discriminant(lesson: Lesson, bends: int = 0) -> Stages:
         threads=1,
     )
     weights, offsets = fitted.linear()
-    layer = Layer(np.float32(weights.T), np.float32(offsets - weights @ fitted.centre))
+    layer = Layer(narrow(weights.T), narrow(offsets - weights @ fitted.centre))
     return tempered((scaling, layer), layer(scaling(lesson.test)), SHARPNESSES)
 
 

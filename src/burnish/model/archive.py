@@ -146,10 +146,10 @@ def _decode(saved: Any, hint: Any, array: Callable[[int], NDArray[Any]]) -> Any:
     elif hint is Forest:
         arrays = {name: array(int(item["array"])) for name, item in saved["arrays"].items()}
         return Forest.from_arrays(arrays, _decode(saved["columns"], int, array))
-    elif is_dataclass(hint):
+    elif hasattr(hint, "__dataclass_fields__"):
         return hint(
             **{name: _decode(saved[name], each, array) for name, each in _hints(hint).items()}
-        )  # type: ignore[operator]
+        )
     raise TypeError(f"{saved!r:.40} is not {hint}")
 
 

@@ -47,10 +47,10 @@ def judge(
     outcome: Outcome, metric: str, truth: Truth, answers: Floats, tilt: Floats, buckets: Rows
 ) -> Judgement:
     """Rows that resemble each other share a bucket, so that they count as one piece of evidence."""
-    usual = outcome.usual(len(truth), metric)
+    usual, tilt = outcome.usual(len(truth), metric), np.broadcast_to(tilt, answers.shape)
 
     def both(rows: Rows) -> tuple[float, float]:
-        own = outcome.measure(metric, truth[rows], answers[rows], tilt)
+        own = outcome.measure(metric, truth[rows], answers[rows], tilt[rows])
         return own, outcome.measure(metric, truth[rows], usual[rows])
 
     (value, baseline), left_out = both(np.arange(len(truth))), _jackknife(both, buckets)

@@ -55,7 +55,7 @@ class Outcome:
 
     def restore(self, answers: Floats) -> Floats:
         """Probabilities as they are, and standard scores in the target's unit."""
-        return answers.astype(float) * self.spread + self.centre
+        return answers.astype(np.float64) * self.spread + self.centre
 
     def usual(self, rows: int, metric: str) -> Floats:
         """The answers of a baseline that ignores the row."""

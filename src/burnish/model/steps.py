@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from burnish.features.matrix import Matrix, Step
+from burnish.features.matrix import Matrix, Step, narrow
 from burnish.folds import Floats
 from burnish.trees.forest import Forest
 
@@ -28,8 +28,9 @@ def softmax(scores: Floats) -> Floats:
     if scores.shape[-1] == 1:
         second = 0.5 + 0.5 * np.tanh(scores / 2)
         return np.concatenate([1 - second, second], axis=-1)
-    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
+    powers: Floats = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    powers /= powers.sum(axis=-1, keepdims=True)
+    return powers
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Kernel:
     def __call__(self, matrix: Matrix) -> Matrix:
         blocks = (matrix[at : at + BLOCK] * self.scales for at in range(0, len(matrix), BLOCK))
         sums = [likeness(distances(block, self.centres)) @ self.weights for block in blocks]
-        return (np.vstack(sums) + self.bias).astype(np.float32)
+        return narrow(np.vstack(sums) + self.bias)
 
 
 def distances(points: Floats, centres: Floats) -> Floats:
@@ -86,7 +87,7 @@ def likeness(apart: Floats) -> Floats:
 
 def activate(inputs: Matrix) -> Matrix:
     """A smooth rectifier, shaped like GELU but with only a square root to compute."""
-    return inputs * (0.5 + 0.5 * inputs / np.sqrt(inputs * inputs + SOFTNESS))
+    return narrow(inputs * (0.5 + 0.5 * inputs / np.sqrt(inputs * inputs + SOFTNESS)))
 
 
 @dataclass(frozen=True)
@@ -113,4 +114,4 @@ class Unwarp:
     def __call__(self, matrix: Matrix) -> Matrix:
         warped = (matrix.astype(float) * self.inner[1] + self.inner[0]).clip(*self.limits)
         values = warped ** (1 / self.power) if self.power else np.exp(warped)
-        return (values - self.shift).astype(np.float32)
+        return narrow(values - self.shift)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from burnish.features.matrix import spread_rows
+from burnish.features.matrix import narrow, spread_rows
 from burnish.folds import Floats, Fold, Rows, gather
 from burnish.learners.lesson import row_losses
 from burnish.model.ensemble import Blend, logged, weighed
@@ -34,7 +34,7 @@ class Blended:
 def greedy_weights(answers: Floats, truth: Truth, absolute: bool) -> Floats:
     """Add whichever member helps the average most, again and again (Caruana and others, 2004)."""
     classifying = answers.shape[-1] > 1
-    own = own_probability(truth, answers) if classifying else np.float32(answers[..., 0] - truth)
+    own = own_probability(truth, answers) if classifying else narrow(answers[..., 0] - truth)
     loss: Callable[[Floats], Floats] = (
         (lambda p: -np.log(p)) if classifying else np.abs if absolute else np.square
     )
@@ -48,9 +48,19 @@ def greedy_weights(answers: Floats, truth: Truth, absolute: bool) -> Floats:
 
 
 def combine(
-    entrants: Sequence[Entrant], truth: Truth, parts: Rows, absolute: bool, method: str | None
+    entrants: Sequence[Entrant],
+    truth: Truth,
+    parts: Rows,
+    absolute: bool,
+    method: str | None,
+    ordered: bool = False,
 ) -> Blended:
-    """Blend by `method`, or by whichever of greedy selection and stacking validates better."""
+    """Blend by `method`, or by whichever of greedy selection and stacking validates better.
+
+    The bias of one stretch of `ordered` rows says little of the next, so they are not calibrated,
+    and are stacked only on request.
+    """
+    method = method or ("greedy" if ordered else None)
     answers, honest = (
         np.stack([e.answers for e in entrants]),
         np.stack([e.honest for e in entrants]),
@@ -61,26 +71,32 @@ def combine(
     fitted = []
     for fold in folds:
         rows = fold.train[spread_rows(len(fold.train), most)]
-        fitted.append(_fit(answers[:, rows], truth[rows], absolute, method))
+        fitted.append(_fit(answers[:, rows], truth[rows], absolute, method, ordered))
     results = []
     for name in fitted[0]:
         blends = [found[name] for found in fitted]
         held_out = [blend(honest[:, fold.test]) for blend, fold in zip(blends, folds, strict=True)]
         blend = (
-            _fit(answers, truth, absolute, name)[name] if name == "best" else _mean(blends, kept)
+            _fit(answers, truth, absolute, name, ordered)[name]
+            if name == "best"
+            else _mean(blends, kept)
         )
         results.append(Blended(name, blend, gather(folds, held_out, len(truth))))
     return min(results, key=lambda result: row_losses(truth, result.answers, absolute).mean())
 
 
-def _fit(answers: Floats, truth: Truth, absolute: bool, method: str | None) -> dict[str, Blend]:
+def _fit(
+    answers: Floats, truth: Truth, absolute: bool, method: str | None, ordered: bool
+) -> dict[str, Blend]:
     classifying = answers.shape[-1] > 1
     if method == "best":
         weights = np.eye(len(answers))[row_losses(truth, answers, absolute).mean(axis=1).argmin()]
     else:
         weights = greedy_weights(answers, truth, absolute)
     blends = {}
-    if method != "stack":
+    if method and method != "stack" and ordered:
+        blends[method] = Blend(weights, 1.0, np.zeros(answers.shape[-1]), stacked=False)
+    elif method != "stack":
         mean = weighed(weights, answers)[None]
         scale, bias = _regress(
             logged(mean) if classifying else mean, truth, absolute, np.ones(1), CALIBRATION_PULL

@@ -34,7 +34,8 @@ def fit_tilt(
 
     def best(rows: Rows) -> Floats:
         known, said = truth[rows[:MOST_ROWS]], answers[rows[:MOST_ROWS]]
-        return tilts[np.argmax([outcome.measure(metric, known, said, tilt) for tilt in tilts])]
+        chosen: Floats = max(tilts, key=lambda tilt: outcome.measure(metric, known, said, tilt))
+        return chosen
 
     held_out = np.empty_like(answers)
     for part in np.unique(parts):

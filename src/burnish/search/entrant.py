@@ -12,6 +12,8 @@ from burnish.model.metrics import Truth
 from burnish.search.candidate import Candidate
 from burnish.search.trial import Fitted
 
+NEARLY = 1.015
+
 
 @dataclass(eq=False)
 class Entrant:
@@ -29,6 +31,7 @@ class Entrant:
     seconds: float = 0.0
     loss: float = math.inf
     stage: int = 0
+    plateau: int = 0  # the first stage that is nearly as good
     answers: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32))
     honest: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32))
     fitted: dict[int, Fitted] = field(default_factory=dict)
@@ -46,6 +49,7 @@ class Entrant:
         by_part = row_losses(truth[:rows], path, absolute) @ members.astype(float)
         totals = by_part.sum(axis=1)
         self.stage, self.loss = int(totals.argmin()), float(totals.min() / rows)
+        self.plateau = int(np.argmax(totals <= NEARLY * totals.min()))
         self.answers = path[self.stage].copy()
         self.honest = path[
             (totals[:, None] - by_part).argmin(axis=0)[parts[:rows]], np.arange(rows)

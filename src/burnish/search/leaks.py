@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from burnish.features.matrix import Counts, Matrix
-from burnish.folds import Floats, Rows
+from burnish.folds import Rows
 from burnish.model.metrics import Truth
 from burnish.trees.bagging import fit_bagging
 
@@ -93,9 +93,8 @@ def _following(matrix: Matrix, levels: Counts, truth: Truth) -> tuple[Mask, Mask
 
 def _skill(matrix: Matrix, truth: Truth, classes: int) -> float:
     """The share of a constant guess's error that bagged trees avoid on rows they have not seen."""
-    unseen: Floats = np.nan_to_num(
-        fit_bagging(matrix[:, :200], truth, classes=classes, trees=30, out_of_bag=True).out_of_bag
-    )  # type: ignore[arg-type]
+    bagged = fit_bagging(matrix[:, :200], truth, classes=classes, trees=30, out_of_bag=True)
+    unseen = np.nan_to_num(np.asarray(bagged.out_of_bag))
     if classes:
         return float(
             1

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Sequence
 from numbers import Integral, Real
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from burnish.errors import BurnishError, require_known
 
@@ -38,7 +38,7 @@ def checked(options: SearchOptions, metrics: Collection[str]) -> SearchOptions:
         require_known(name, SearchOptions.__annotations__, "option")
     options = options.copy()
     for key in ("models", "drop", "keep"):
-        given = options.get(key)
+        given: Any = options.get(key)
         options[key] = [given] if isinstance(given, str) else list(given or ())
     for model in options["models"] or ():
         require_known(model, MODELS, "model")

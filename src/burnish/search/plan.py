@@ -12,6 +12,7 @@ import numpy as np
 
 from burnish.learners.boosting import stage_distance
 from burnish.learners.lesson import row_losses
+from burnish.learners.network import STAGES
 from burnish.search.candidate import Candidate
 from burnish.search.entrant import Entrant
 from burnish.search.race import Plan, Race
@@ -22,12 +23,16 @@ LEAST_PROBE_ROWS = 2000
 UNTIMED_PROBE_ROWS = 20_000
 PROBE_SHARE = 0.15  # of the time, at most, for all probes together
 WIN = 0.995  # a view or a warp must bring the loss below this share of the plain one's
+NEAR = 1.025  # one within this of the best is still used, for variety
 WIDE = 25  # columns, from which a selection is worth a probe
 TOO_WIDE = 400  # columns, from which only the learners that cope see them all
 TUNED_SHARE = 0.12  # of the time, at most, for one tuned candidate
 STALE = 15  # candidates in a row that have not improved the blend by GAIN
 GAIN = 0.002
 LEAST_SECONDS = 0.02
+DENSE = ("kernel", "network", "lda")
+LONGEST_MEMORY = 11  # epochs, for a network that was still improving at its end
+OVERFITTED = 0.65  # of its training
 
 
 class Planner:
@@ -39,8 +44,7 @@ class Planner:
         self.rows = len(race.problem.folds[-1].train)
         self.columns = len(race.problem.levels)
         self.first = Entrant(probe_candidate(learners))
-        self.view, self.power = "plain", 1.0
-        self.views = ["plain"]
+        self.views, self.powers = ["plain"], [1.0]  # those worth using, best first
 
     def __call__(self) -> Plan:
         yield from self._probes()
@@ -77,26 +81,29 @@ class Planner:
                 yield probe
         yield None
         self.first = probes[0]
-        winners = sorted(
-            (p for p in probes if p.loss < WIN * self.first.loss), key=lambda p: p.loss
-        )
-        self.view = next(
-            (p.candidate.view for p in winners if p.candidate.view != "plain"), "plain"
-        )
-        self.power = next((p.candidate.power for p in winners if p.candidate.power != 1), 1.0)
-        self.views += [
-            p.candidate.view
-            for p in probes
-            if p.candidate.view != "plain" and p.loss < 1.02 * self.first.loss
-        ]
+        self.views = self._contenders(probes, "view", "plain")
+        self.powers = self._contenders(probes, "power", 1.0)
+
+    def _contenders(self, probes: list[Entrant], choice: str, usual: object) -> list[Any]:
+        """The best value of a choice, which must beat the usual one clearly, and those near it."""
+        losses = {getattr(p.candidate, choice): p.loss / WIN for p in probes} | {
+            usual: self.first.loss
+        }
+        ranked = sorted(losses, key=losses.__getitem__)
+        return [value for value in ranked if losses[value] <= NEAR * losses[ranked[0]]]
 
     def _portfolio(self) -> Plan:
         entries = [entry for entry in PORTFOLIO["candidates"] if entry["learner"] in self.learners]
         for place, entry in enumerate(entries):
             share = entry["share"] / sum(later["share"] for later in entries[place:])
-            view = entry.get("view", "plain")
-            view = view if view in self.views else self.view
-            candidate = Candidate(entry["learner"], entry.get("settings", {}), view, self.power)
+            learner, view = entry["learner"], entry.get("view", "plain")
+            view = view if view in ("plain", *self.views) else self.views[0]
+            power = self.powers[
+                sum(e["learner"] == learner for e in entries[:place]) % len(self.powers)
+            ]
+            candidate = Candidate(
+                learner, entry.get("settings", {}) | self._lessons(learner), view, power
+            )
             if entrant := self._entrant(candidate, share, entry):
                 yield entrant
 
@@ -113,15 +120,23 @@ class Planner:
         turns: Counter[str] = Counter()
         waiting: list[tuple[Entrant, dict[str, Any]]] = []
         while not self._stale():
-            for entrant, proposal in [pair for pair in waiting if pair[0].status != "running"]:
-                waiting.remove((entrant, proposal))
-                if math.isfinite(entrant.loss):
-                    tuners[entrant.candidate.learner].record(proposal, self._heat_loss(entrant))
+            for done, proposal in [pair for pair in waiting if pair[0].status != "running"]:
+                waiting.remove((done, proposal))
+                if math.isfinite(done.loss):
+                    tuners[done.candidate.learner].record(proposal, self._heat_loss(done))
             leader = self._leader(turns)
             learner = leader.candidate.learner
             turns[learner] += 1
             if learner not in tuners:
-                space = PORTFOLIO["spaces"][learner] | {"view": {"choices": self.views}}
+                space = PORTFOLIO["spaces"][learner] | {
+                    "view": {
+                        "choices": list(
+                            dict.fromkeys(
+                                [*self.views, "plain"] if learner in DENSE else self.views
+                            )
+                        )
+                    }
+                }
                 tuners[learner] = Tuner(space, race.problem.seed)
             proposal = tuners[learner].propose()
             settings = leader.candidate.settings | proposal
@@ -134,7 +149,7 @@ class Planner:
                 yield None
                 continue
             entrant = self._entrant(
-                candidate, 1 if spare <= 1.5 * wanted else wanted / spare, {"pace": 4}
+                candidate, 1 if spare <= 1.5 * wanted else wanted / spare, {"pace": 5}
             )
             if entrant is None:
                 return
@@ -148,11 +163,11 @@ class Planner:
     def _entrant(self, candidate: Candidate, share: float, entry: dict[str, Any]) -> Entrant | None:
         """Fit a candidate to its share of the time: its rows, and a booster's distance."""
         race, first = self.race, self.first
-        if self.columns > TOO_WIDE and candidate.learner in ("kernel", "network", "lda"):
+        if self.columns > TOO_WIDE and candidate.learner in DENSE:
             candidate = replace(candidate, view="selected")
         sampled = first.candidate.rows or self.rows
         if candidate.learner == "lightgbm":
-            distance = entry["pace"] * stage_distance(first.stage) * (self.rows / sampled) ** 0.4
+            distance = entry["pace"] * stage_distance(first.plateau) * (self.rows / sampled) ** 0.4
             candidate = replace(
                 candidate, settings=candidate.settings | {"distance": round(distance, 1)}
             )
@@ -171,6 +186,19 @@ class Planner:
             rows = max(int(self.rows * allowance / needed), min(self.rows, LEAST_PROBE_ROWS // 4))
             candidate = replace(candidate, rows=rows if rows < self.rows else None)
         return Entrant(candidate, max(allowance, LEAST_SECONDS))
+
+    def _lessons(self, learner: str) -> dict[str, float]:
+        """A network that was at its best early in training needs more restraint next time."""
+        earlier = [
+            e
+            for e in self.race.entrants
+            if e.candidate.learner == learner and math.isfinite(e.loss)
+        ]
+        if learner != "network" or not earlier:
+            return {}
+        done = STAGES[earlier[0].stage]
+        memory = round(LONGEST_MEMORY * math.sqrt(done), 1)
+        return {"memory": memory, "epochs": round(8 * memory), "noise": 0.2 * (done < OVERFITTED)}
 
     def _leader(self, turns: Counter[str]) -> Entrant:
         weights: dict[str, float] = {}

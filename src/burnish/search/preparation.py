@@ -129,10 +129,10 @@ def _extract(
 ) -> tuple[Rows, Features]:
     """Read the rows in random chunks, so that stopping early leaves a fair sample."""
     if columns.height <= CHUNK or not extraction.others:
-        chunks = [
+        pieces = [
             columns[span] for span in spans(columns.height, math.ceil(columns.height / CHUNK))
         ]
-        return np.arange(columns.height), joined(thread_map(extraction, chunks))
+        return np.arange(columns.height), joined(thread_map(extraction, pieces))
     stop = time.monotonic() + EXTRACTION_SHARE * (deadline - time.monotonic())
     order = np.random.default_rng(seed).permutation(columns.height)
     chunks = np.array_split(order, math.ceil(len(order) / CHUNK))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from burnish.features.matrix import Counts, Features, Matrix
+from burnish.features.matrix import Counts, Features, Matrix, narrow
 from burnish.folds import Floats, Fold, Rows
 from burnish.model.metrics import Truth
 from burnish.model.steps import Unwarp
@@ -100,6 +100,6 @@ class Problem:
         """The labels as columns of numbers, in the form whose means are steadiest."""
         if self.classes > 2:
             commonest = np.argsort(-np.bincount(self.truth[rows]), kind="stable")[:SIGNAL_CLASSES]
-            return np.float32(self.truth[rows, None] == commonest)
+            return narrow(self.truth[rows, None] == commonest)
         forms = [self.warp(rows, power)[0](rows) for power in (1, *self.powers())]
-        return np.float32(min(forms, key=lambda form: abs(np.mean(form**3)))[:, None])
+        return narrow(min(forms, key=lambda form: abs(np.mean(form**3)))[:, None])

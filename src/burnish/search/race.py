@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from burnish.features.encoding import Encoding
-from burnish.features.matrix import Matrix, spread_rows
+from burnish.features.matrix import Matrix, narrow, spread_rows
+from burnish.folds import Floats
 from burnish.learners.lesson import row_losses
 from burnish.search.blending import greedy_weights
 from burnish.search.entrant import Entrant
@@ -28,7 +29,7 @@ UNTIMED_WINDOW = 16  # trials under way; fixed, because it decides what each cho
 GRACE = 0.15  # seconds that a trial's answers may take after its fit
 CLOSE = 1.03  # a candidate this near the best single loss runs on, whatever the blend says
 TRIFLE = 0.004  # of the search's time; finishing so cheap a candidate costs less than a mistake
-MIXTURES = np.float32([0.1, 0.25, 0.5])[:, None, None]
+MIXTURES = narrow([0.1, 0.25, 0.5])[:, None, None]
 KEPT = 8  # finishers outside the blend that keep their predictors
 BLENDED_ROWS = 8000
 
@@ -58,7 +59,7 @@ class Race:
         self.truth = problem.truth[validation.judged]
         self.entrants: list[Entrant] = []
         self.finishers: list[Entrant] = []
-        self.weights = np.empty(0)  # of the finishers, in a quick blend
+        self.weights: Floats = np.empty(0)  # of the finishers, in a quick blend
         self.history: list[float] = []  # that blend's loss after each candidate
         self.encodings: dict[int, Encoding] = {}
         self.interrupted = False

@@ -125,7 +125,7 @@ def _race(
         race = Race(problem, prepared.validation, workers, deadline, progress)
         planner = Planner(race, learners, options.get("trials"))
         race.run(planner())
-    return race, replace(planner.first.candidate, power=planner.power)
+    return race, replace(planner.first.candidate, power=planner.powers[0])
 
 
 def _finish(
@@ -143,7 +143,14 @@ def _finish(
         raise BurnishError(f"No model could be fitted. The first {race.entrants[0].status}.")
     rows = len(entrants[0].answers)
     parts, buckets = validation.parts[:rows], validation.buckets[:rows]
-    blended = combine(entrants, race.truth[:rows], parts, problem.absolute, options.get("combine"))
+    blended = combine(
+        entrants,
+        race.truth[:rows],
+        parts,
+        problem.absolute,
+        options.get("combine"),
+        ordered=validation.ranks is not None,
+    )
     members = [e for e, weight in zip(entrants, blended.blend.weights, strict=True) if weight]
     blend = replace(blended.blend, weights=blended.blend.weights[blended.blend.weights > 0])
     bags = tuple(

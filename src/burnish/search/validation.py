@@ -15,7 +15,7 @@ from burnish.model.judgement import BUCKETS
 
 # Cells of features for each second of one core, and the folds that there is time to fit up to it.
 FOLDS_BY_WORK = {6_000: 8, 14_000: 6, 40_000: 4, 90_000: 2, math.inf: 1}
-ENOUGH_JUDGES = 8000  # more rows than this are better spent on training
+ENOUGH_JUDGES = 4000  # more rows than this are better spent on training
 MOST_JUDGES = 50_000  # in one fold
 MOST_ANSWERS = 500_000  # rows by classes in one fold
 ROWS_A_RARE_ROW = 15  # a score is about as sure as so many rows for each one of the rarest class

@@ -1,0 +1,98 @@
+"""A multilayer perceptron in training.
+
+Hidden layers move by Muon (Keller Jordan): momentum with its singular values pushed to one. Adam moves the
+biases and the last layer. The weights that are kept are a running average.
+"""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from burnish.features.matrix import Matrix, narrow
+from burnish.kernels import kernel
+from burnish.model.steps import SOFTNESS, Layer
+
+MOMENTUM = 0.9
+
+
+class Perceptron:
+    """Rectified layers whose parameters are views of one flat array."""
+
+    def __init__(self, sizes: list[int], rng: np.random.Generator) -> None:
+        self.shapes = [*pairwise(sizes), *((size,) for size in sizes[1:])]
+        total = sum(map(math.prod, self.shapes))
+        self.values, self.slopes, self.speed, self.energy, self.mean = np.zeros(
+            (5, total), np.float32
+        )
+        self.weights, self.biases = self._views(self.values)
+        self.weight_slopes, self.bias_slopes = self._views(self.slopes)
+        for weights in self.weights[:-1]:
+            weights[:] = rng.standard_normal(weights.shape) / math.sqrt(len(weights))
+        self.steps = 0
+        self.inputs: list[Matrix] = []
+        self.gates: list[Matrix] = []
+
+    def _views(self, flat: Matrix) -> tuple[list[Matrix], list[Matrix]]:
+        parts = np.split(flat, np.cumsum([math.prod(shape) for shape in self.shapes])[:-1])
+        views = [part.reshape(shape) for part, shape in zip(parts, self.shapes, strict=True)]
+        return views[: len(views) // 2], views[len(views) // 2 :]
+
+    def forward(self, batch: Matrix) -> Matrix:
+        """The batch's scores. What `learn` needs is kept."""
+        self.inputs, self.gates = [batch], []
+        for weights, bias in zip(self.weights[:-1], self.biases, strict=False):
+            hidden = self.inputs[-1] @ weights
+            self.gates.append(np.empty_like(hidden))
+            _activate(hidden, bias, self.gates[-1])
+            self.inputs.append(hidden)
+        return self.inputs[-1] @ self.weights[-1] + self.biases[-1]
+
+    def learn(self, slope: Matrix, rate: float, decay: float) -> None:
+        """One step, given the loss's gradient with respect to the last batch's scores."""
+        ones = np.ones(len(slope), np.float32)
+        for layer in reversed(range(len(self.weights))):
+            np.matmul(self.inputs[layer].T, slope, out=self.weight_slopes[layer])
+            np.matmul(ones, slope, out=self.bias_slopes[layer])
+            if layer:
+                slope = np.dot(slope, self.weights[layer].T)
+                slope *= self.gates[layer - 1]
+        self.steps += 1
+        self.speed += (1 - MOMENTUM) * (self.slopes - self.speed)
+        self.energy += max(0.01, 1 / self.steps) * (self.slopes**2 - self.energy)
+        move = narrow(self.speed / (np.sqrt(self.energy) + 1e-8))
+        for hidden, speed in zip(
+            self._views(move)[0][:-1], self._views(self.speed)[0], strict=False
+        ):
+            hidden[:] = _orthogonal(speed) * (0.2 * math.sqrt(max(speed.shape)))
+        self.values -= rate * (move + decay * self.values)
+        self.mean += min(1, 10 / self.steps) * (self.values - self.mean)
+
+    def averaged(self) -> list[Layer]:
+        """The layers at the average of their recent weights."""
+        weights, biases = self._views(self.mean.copy())
+        return [Layer(w, b, w is not weights[-1]) for w, b in zip(weights, biases, strict=True)]
+
+
+@kernel
+def _activate(hidden: Matrix, bias: Matrix, gates: Matrix) -> None:
+    """In one pass: the bias and `activate` in place, and the derivative in `gates`."""
+    half, one, soft = np.float32(0.5), np.float32(1), np.float32(SOFTNESS)
+    for row in range(len(hidden)):
+        values, gate = hidden[row], gates[row]
+        for unit in range(len(bias)):
+            value = values[unit] + bias[unit]
+            inverse = one / np.sqrt(value * value + soft)
+            share = half + half * value * inverse
+            values[unit] = value * share
+            gate[unit] = share + half * soft * value * inverse * inverse * inverse
+
+
+def _orthogonal(matrix: Matrix) -> Matrix:
+    """Push every singular value towards 1, by Newton-Schulz steps with Muon's coefficients."""
+    wide = matrix.T if len(matrix) > matrix.shape[1] else matrix
+    result = wide / (np.linalg.norm(wide) + 1e-12)
+    for _ in range(3):
+        gram = result @ result.T
+        result = 3.4445 * result + (2.0315 * gram @ gram - 4.775 * gram) @ result
+    return narrow(result if wide is matrix else result.T)

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+
+from burnish.features.crosses import learn_crosses
+from burnish.features.encoding import inner_folds, learn_encoding
+from burnish.features.matrix import Features
+from burnish.features.ridge import _solve
+from burnish.features.scaling import learn_scaling
+
+ROWS = 2000
+
+
+def encode(codes, labels, size):
+    features = Features(np.float32(codes[:, None]))
+    inner = inner_folds(np.arange(len(codes)), 0)
+    return learn_encoding(features, np.int32([size]), np.float32(labels[:, None]), inner)
+
+
+def test_a_row_never_sees_its_own_label():
+    rng = np.random.default_rng(0)
+    codes, labels = rng.integers(0, 800, ROWS), rng.normal(size=ROWS)
+    encoding, train = encode(codes, labels, 800)
+    assert all(abs(np.corrcoef(column, labels)[0, 1]) < 0.08 for column in train.T)
+    as_if_new = encoding(Features(np.float32(codes[:, None])))
+    assert np.corrcoef(as_if_new[:, 1], labels)[0, 1] > 0.4
+
+
+def test_a_level_is_encoded_by_its_mean_and_a_stranger_by_the_overall_one():
+    codes = np.arange(ROWS) % 2
+    encoding, _ = encode(codes, 4.0 * codes, 3)
+    encoded = encoding(Features(np.float32([[0], [1], [2]])))
+    assert encoded[:, 1] == pytest.approx([-2, 2, 0], abs=0.01)
+
+
+def test_the_ridge_solver_agrees_with_scikit_learn():
+    from scipy.sparse import random_array
+
+    rng = np.random.default_rng(0)
+    sparse = random_array((200, 30), density=0.1, rng=rng, format="csr", dtype=np.float32)
+    dense, wanted = np.float32(rng.normal(size=(200, 3))), np.float32(rng.normal(size=(200, 1)))
+    used = np.arange(200) % 5 > 0
+    peer = Ridge(2, fit_intercept=False).fit(
+        np.hstack([sparse.toarray(), dense])[used], wanted[used]
+    )
+    ours = _solve(sparse, dense, wanted, used[:, None], np.float32(2))
+    assert ours.ravel() == pytest.approx(peer.coef_.ravel(), abs=1e-4)
+
+
+def test_a_category_never_reaches_a_linear_model_as_a_number():
+    matrix = np.float32([[0, 1], [1, np.nan], [2, 3], [0, 5]])
+    scaled = learn_scaling(matrix, np.int32([3, 0]), unskew=False)(matrix)
+    assert scaled[:, 0] == pytest.approx([-1.2247, 0, 0, 1.2247], abs=1e-4)
+    assert scaled[:, 1:].tolist() == [[0, 1, 0, 0], [1, 0, 1, 0], [0, 0, 0, 1], [0, 1, 0, 0]]
+
+
+def test_an_absurd_new_value_is_pulled_in():
+    matrix = np.float32(np.arange(10)[:, None])
+    assert learn_scaling(matrix, np.int32([0]))(np.float32([[1e20]]))[0, 0] < 4
+
+
+def test_the_ratio_that_matters_is_found_and_applies_to_new_rows():
+    rng = np.random.default_rng(0)
+    matrix = np.float32(rng.uniform(1, 9, (ROWS, 4)))
+    signal = matrix[:, :1] / matrix[:, 2:3]
+
+    def rank(proposed, rows):
+        return np.array(
+            [np.corrcoef(column, signal[rows, 0])[0, 1] > 0.999 for column in proposed.T], float
+        )
+
+    inner = inner_folds(np.arange(ROWS), 0)
+    crosses, _ = learn_crosses(matrix, np.zeros(4, np.int32), np.ones(4), signal, inner, rank)
+    np.testing.assert_equal(crosses(np.float32([[6, 1, 2, 1], [6, 1, 0, 1]]))[:, 4], [3, np.nan])

@@ -1,0 +1,113 @@
+import time
+from dataclasses import replace
+
+import lightgbm
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression, Ridge
+
+from burnish.features.scaling import learn_scaling
+from burnish.learners import boosting, kernel, linear
+from burnish.learners.lesson import Clock, Lesson
+from burnish.learners.perceptron import Perceptron
+from burnish.model.steps import Kernel, run_steps
+from burnish.search.trial import LEARNERS
+
+
+def lesson_for(classes, rows=400, gaps=True):
+    rng = np.random.default_rng(0)
+    matrix = np.float32(
+        np.column_stack([rng.normal(size=(rows + 200, 3)), rng.integers(0, 3, rows + 200)])
+    )
+    truth = matrix[:, 0] + (matrix[:, 3] == 1) + 0.1 * rng.normal(size=len(matrix))
+    truth = (truth - truth.mean()) / truth.std()
+    if classes:
+        truth = np.searchsorted(np.quantile(truth, np.arange(1, classes) / classes), truth)
+    matrix[::7, 1] = np.nan if gaps else 0
+    return Lesson(
+        matrix[:rows], truth[:rows], matrix[rows:], truth[rows:], np.int32([0, 0, 0, 3]), classes
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "classes"),
+    [(name, classes) for name in LEARNERS for classes in (0, 2, 3) if classes or name != "lda"],
+)
+def test_each_learner_learns_and_its_plain_predictor_gives_the_same_answers(name, classes):
+    lesson = lesson_for(classes)
+    stages = LEARNERS[name](lesson)
+    losses = [lesson.loss(answers) for answers in stages.answers]
+    assert min(losses) < 0.45 * (np.log(classes) if classes else 1)
+    for stage in {0, int(np.argmin(losses)), len(losses) - 1}:
+        again = run_steps(stages.chain(stage), lesson.test)
+        assert again == pytest.approx(stages.answers[stage], abs=2e-4)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_a_learner_with_no_time_left_still_answers(name):
+    stages = LEARNERS[name](replace(lesson_for(2), clock=Clock(time.monotonic())))
+    assert stages.answers[-1].sum(axis=1) == pytest.approx(1, abs=1e-5)
+
+
+def test_converted_trees_send_gaps_where_lightgbm_does():
+    lesson = lesson_for(0)
+    booster = lightgbm.train({"verbose": -1}, lightgbm.Dataset(lesson.train, lesson.truth), 30)
+    new = lesson.test.copy()
+    new[::3, 0] = np.nan  # a column that had no gaps in training
+    chain = boosting._chain(booster.model_to_string(), [30], 4, 1, (), 0)
+    assert run_steps(chain, new)[:, 0] == pytest.approx(booster.predict(new), abs=1e-5)
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_the_linear_model_agrees_with_scikit_learn(classes):
+    lesson, stage = lesson_for(classes), 5
+    scaling, penalty = (
+        learn_scaling(lesson.train, lesson.levels, unskew=False),
+        linear.PENALTIES[stage],
+    )
+    peer = LogisticRegression(C=1 / penalty) if classes else Ridge(penalty)
+    peer.fit(scaling(lesson.train), lesson.truth)
+    expected = (peer.predict_proba if classes else peer.predict)(scaling(lesson.test))
+    assert linear.fit_linear(lesson).answers[stage].ravel() == pytest.approx(
+        expected.ravel(), abs=5e-3
+    )
+
+
+def test_no_kernel_centre_is_a_training_row_even_where_rows_repeat():
+    lesson = lesson_for(0, rows=100)
+    lesson = replace(lesson, train=np.tile(lesson.train, (4, 1)), truth=np.tile(lesson.truth, 4))
+    scaling, step = kernel.fit_kernel(lesson).chain(0)
+    assert isinstance(step, Kernel)
+    apart = np.abs((scaling(lesson.train) * step.scales)[:, None] - step.centres).max(axis=2)
+    assert apart.min() > 1e-5
+
+
+def test_the_likelihood_slope_is_the_gradient_of_the_likelihood():
+    rng = np.random.default_rng(0)
+    points, wanted = rng.normal(size=(30, 2)), rng.normal(size=(30, 1))
+
+    def likelihood(logs):
+        scaled = points * np.exp(logs[:2])
+        apart = np.linalg.norm(scaled[:, None] - scaled, axis=2)
+        gram = (1 + apart) * np.exp(-apart) + np.exp(logs[2]) * np.eye(30)
+        return (
+            -15 * np.log(wanted.T @ np.linalg.solve(gram, wanted)).item()
+            - np.linalg.slogdet(gram)[1] / 2
+        )
+
+    at = np.array([0, 0, np.log(0.2)])
+    numeric = [(likelihood(at + step) - likelihood(at - step)) / 2e-5 for step in 1e-5 * np.eye(3)]
+    assert kernel._likelihood_slope(points, wanted, 0.2) == pytest.approx(numeric, rel=1e-4)
+
+
+def test_the_network_follows_its_true_gradient():
+    rng = np.random.default_rng(0)
+    net, batch = Perceptron([3, 8, 8, 1], rng), np.float32(rng.normal(size=(16, 3)))
+    net.values[:] = rng.normal(0, 0.5, len(net.values))
+    direction = np.float32(rng.normal(0, 1e-3, len(net.values)))
+    net.learn(np.ones_like(net.forward(batch)), rate=0, decay=0)
+    expected, sums = 2 * net.slopes @ direction, []
+    for move in (direction, -2 * direction):
+        net.values += move
+        sums.append(net.forward(batch).sum())
+    assert sums[0] - sums[1] == pytest.approx(expected, rel=0.01)
