@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 
@@ -137,3 +138,19 @@ def test_a_vocabulary_mends_suggests_and_flags():
 def test_a_vocabulary_mends_words_inside_free_text(text, mended):
     vocabulary = {"x": ["Tennessee", "Rhode Island", "Maine", "Texas", "aspirin", "黑龙江省"]}
     assert cleaned([text], vocabulary=vocabulary) == [mended or text]
+
+
+def test_many_wrong_keys_in_one_long_word_are_a_crowd():
+    struck = [
+        "Connecticut"[:at] + key + "Connecticut"[at + 1 :] for at, key in enumerate("pbmwvr", 1)
+    ]
+    assert set(cleaned([*struck, *STATES])) == set(STATES)
+
+
+@pytest.mark.parametrize("letters", ["abcdefghijklmn", "张章王汪李黎明名铭鸣华花芳方伟玮"])
+def test_names_that_lie_side_by_side_are_left_alone(letters):
+    rng = np.random.default_rng(0)
+    sizes = rng.integers(2, 4, 3000) + 2 * letters.isascii()
+    names = ["".join(rng.choice(list(letters), size, replace=False)) for size in sizes]
+    cells = [names[(rank - 1) % len(names)] for rank in rng.zipf(1.2, 20_000)]
+    assert cleaned(cells) == cells

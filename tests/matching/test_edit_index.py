@@ -15,7 +15,9 @@ def indexed(queries, entries, edits):
     allowed = np.full(max(map(len, entries)) + 1, edits)
     built = index.EditIndex(np.array(entries, object), pack(entries), allowed)
     batches = built.within(np.array(queries, object), pack(queries), slice(0, len(queries)))
-    return sorted(pair for _, i, j in batches for pair in zip(i.tolist(), j.tolist(), strict=True))
+    return sorted(
+        pair for _, i, j, _ in batches for pair in zip(i.tolist(), j.tolist(), strict=True)
+    )
 
 
 def brute_force(queries, entries, keep):

@@ -10,9 +10,9 @@ from burnish.cells.text import as_text
 from burnish.cleaning import changes
 from burnish.cleaning.changes import Rule
 from burnish.cleaning.column import Column
+from burnish.cleaning.lineup import COMMONER, LONG_WORD
 from burnish.cleaning.slips import Kind, classify, is_habitual
 from burnish.cleaning.tally import BLANK, Counts, Tally
-from burnish.cleaning.typos import COMMONER, LONG_WORD
 
 REACH = 60  # columns on each side that may depend on a key; it keeps wide tables linear
 PAIRS, FEWEST_PAIRS = 400, 6  # of rows with one key, that are sampled to find a dependency

@@ -181,7 +181,11 @@ def _where_keyed(
     read: Column, column: Column, key: Column, spellings: pl.DataFrame
 ) -> pl.DataFrame:
     """The changes for rows with a spelling's key value, and its `before` now or at first."""
-    rows = key.text.is_in(spellings["key_value"].implode()).arg_true()
+    befores = spellings["before"].implode()
+    rows = read.text.is_in(befores, nulls_equal=True)
+    if column is not read:
+        rows |= column.text.is_in(befores, nulls_equal=True)
+    rows = rows.arg_true()
     if len(rows) == 0:
         return changes.NONE
     now = column.text.gather(rows)

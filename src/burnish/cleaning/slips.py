@@ -102,11 +102,12 @@ def _word(text: str, at: int) -> tuple[int, int]:
 def _letters(text: str, at: int) -> int:
     """The length of the word at a place. A Roman numeral is no word."""
     word = text[slice(*_word(text, at))]
-    wide = sum(map(_is_ideograph, word)) if not word.isascii() else 0
+    wide = sum(map(is_ideograph, word)) if not word.isascii() else 0
     return 0 if _ROMAN.fullmatch(word) else len(word) + (LETTERS_AN_IDEOGRAPH - 1) * wide
 
 
-def _is_ideograph(character: str) -> bool:
+def is_ideograph(character: str) -> bool:
+    """Whether it is a letter of Chinese, Japanese or Korean, which says as much as several."""
     return character >= "\u2e80" and character.isalpha()
 
 
@@ -122,7 +123,7 @@ def _added(typed: str, meant: str, lower: str, at: int) -> Slip:
         place = typed.find(extra) if small else at
         inside = place and (typed[place - 1] + typed[place + 1 : place + 2].ljust(1)).isalnum()
         return Slip(Kind.CLUMSY if inside else Kind.STRAY, letters)
-    slip = _letter_more(lower, at, letters - _is_ideograph(extra))
+    slip = _letter_more(lower, at, letters - is_ideograph(extra))
     return slip if slip.kind else Slip(Kind.IN_A_CODE)
 
 
@@ -142,7 +143,7 @@ def _letter_more(longer: str, at: int, letters: int) -> Slip:
         return Slip(Kind.CLUMSY, letters)
     if at == end - 1 and longer[at] == "s":
         return Slip(Kind.FAINT)
-    inside = begin < at < end - 1 and not _is_ideograph(longer[at])
+    inside = begin < at < end - 1 and not is_ideograph(longer[at])
     return Slip(Kind.INSIDE if inside else Kind.AT_AN_END, letters)
 
 

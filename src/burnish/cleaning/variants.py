@@ -134,7 +134,7 @@ def _to_usual(column: Tally, group: list[int], keys: list[str]) -> Iterator[tupl
 
 
 def _fix(column: Tally, rare: int, usual: int, what: str, sure: bool) -> Fix:
-    reason = f"differs only in {what} from the usual spelling (used {column.counts[usual]:,}×)"
+    reason = f"{what} ({column.counts[rare]:,} against {column.counts[usual]:,})"
     return Fix(column.texts[rare], column.texts[usual], Rule.VARIANT, reason, bool(sure))
 
 

@@ -5,9 +5,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from burnish.cleaning.changes import Fix, Rule
+from burnish.cleaning.lineup import CROWD, LONG_WORD, PAIR, Lineup, Suspect
 from burnish.cleaning.slips import Kind
 from burnish.cleaning.tally import Counts, Tally
-from burnish.cleaning.typos import CROWD, LONG_WORD, PAIR, Lineup, Suspect, line_up
+from burnish.cleaning.typos import line_up
 
 Mask = NDArray[np.bool_]
 
@@ -29,7 +30,9 @@ def word_typos(column: Tally) -> list[Fix]:
         return []
     tally = Tally.of(words["word"])
     lineup = line_up(tally.texts, tally.counts, far=False)
-    riddled = lineup.clumsy.total() >= max(RIDDLED_VALUES * len(column.distinct), RIDDLED_CLUMSY)
+    riddled = not lineup.dense and lineup.clumsy.total() >= max(
+        RIDDLED_VALUES * len(column.distinct), RIDDLED_CLUMSY
+    )
     meant = np.full(len(tally.counts), -1)
     for suspect in lineup.suspects:
         if _is_typo(suspect, lineup) if riddled else _is_worth_suggesting(suspect, lineup):
@@ -42,7 +45,9 @@ def word_typos(column: Tally) -> list[Fix]:
         typed, usual, before = tally.texts[rare], tally.texts[meant[rare]], column.texts[value]
         if before.count(typed) == 1 and _fits(typed, usual, riddled, *company):
             after = (fixes[value].after or "" if value in fixes else before).replace(typed, usual)
-            reason = f'"{typed}" is near "{usual}", which is used {tally.counts[meant[rare]]:,}×'
+            reason = (
+                f"{typed} for {usual} ({tally.counts[rare]} against {tally.counts[meant[rare]]:,})"
+            )
             fixes[value] = Fix(before, after, Rule.TYPO, reason, riddled)
     return list(fixes.values())
 

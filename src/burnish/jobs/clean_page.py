@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import polars as pl
+from rapidfuzz.distance import Prefix
 
 from burnish.cleaning.changes import FLAGS, Rule
 from burnish.cleaning.recipe import Recipe
 from burnish.report.page import Block, Bullets, Figures, Section, Table, Text
 
 GROUPS_SHOWN, LINES_SHOWN, NOTES_SHOWN, COLUMNS_SHOWN = 60, 12, 8, 300
-LONGEST = 80  # characters of a cell
+LONGEST = 40  # characters of a cell
 _APPLIED, _RULE = pl.col("applied"), pl.col("rule")
 _STATUS = (
     pl.when(_APPLIED & (_RULE == Rule.REPEAT))
@@ -101,8 +102,10 @@ def _groups(ledger: pl.DataFrame) -> pl.DataFrame:
 
 
 def _example(before: str | None, after: str | None) -> str:
-    shown = [_short(text, LONGEST // 3) for text in (before, after) if text is not None]
-    return " → ".join(shown)
+    if before is None and after is None:
+        return ""
+    pair = _contrasted(before, after, LONGEST * 2 // 3)
+    return pair[0] if after is None else " → ".join(pair)
 
 
 def _tables(lines: pl.DataFrame) -> list[Block]:
@@ -130,19 +133,17 @@ def _table(group: pl.DataFrame) -> Table:
     shown = alike.sort("len", descending=True, maintain_order=True).head(LINES_SHOWN).rows()
     if first["status"] == "flagged":
         flags = [(_short(before, LONGEST), *rest) for before, _, *rest in shown]
-        return Table(("Value", "Cells", "First at", "Reason"), flags, caption, alike.height)
-    rows = [(*_contrasted(before, after), *rest) for before, after, *rest in shown]
-    return Table(("Before", "After", "Cells", "First at", "Reason"), rows, caption, alike.height)
+        return Table(("Value", "Cells", "First", "Reason"), flags, caption, alike.height)
+    rows = [(*_contrasted(before, after, LONGEST), *rest) for before, after, *rest in shown]
+    return Table(("Before", "After", "Cells", "First", "Reason"), rows, caption, alike.height)
 
 
-def _contrasted(before: str | None, after: str | None) -> tuple[str, str]:
+def _contrasted(before: str | None, after: str | None, most: int) -> tuple[str, str]:
     """Both values, and of long ones the part where they differ."""
-    same = next(
-        (at for at, (x, y) in enumerate(zip(before or "", after or "", strict=False)) if x != y), 0
-    )
-    if before and after and same > LONGEST * 3 // 4:
-        before, after = (f"…{text[same - LONGEST // 4 :]}" for text in (before, after))
-    return _short(before, LONGEST), _short(after, LONGEST)
+    same = Prefix.similarity(before or "", after or "")
+    if before and after and same > most * 2 // 3 and len(before) > most:
+        before, after = (f"…{text[same - most // 3 :]}" for text in (before, after))
+    return _short(before, most), _short(after, most)
 
 
 def _short(text: str | None, most: int) -> str:

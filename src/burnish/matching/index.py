@@ -34,8 +34,8 @@ class EditIndex:
 
     def within(
         self, queries: Texts, packed: Packed, span: slice
-    ) -> Iterator[tuple[slice, Places, Places]]:
-        """Batches of queries, each with its pairs of query and entry."""
+    ) -> Iterator[tuple[slice, Places, Places, NDArray[np.uint32]]]:
+        """Batches of queries, each with its pairs of query and entry, and their distances."""
         found = np.empty((2, BATCH + len(self._entries)), np.intp)
         query, allowed = span.start, self._allowed
         while query < span.stop:
@@ -48,7 +48,7 @@ class EditIndex:
                 score_cutoff=int(allowed.max()),
             )
             near = distances <= allowed[self._starts[j + 1] - self._starts[j]]
-            yield slice(query, stop), i[near], j[near]
+            yield slice(query, stop), i[near], j[near], distances[near]
             query = stop
 
 

@@ -21,6 +21,8 @@ from burnish.matching.typing_cost import FOR_LETTER, Costs, typing_costs
 from burnish.threads import cores, spans, thread_map
 
 USUAL_EDITS = 3  # searched with no limit given, if under half an entry; grams find the rest
+LONG_LIST = 30_000  # entries; in a longer list one edit fewer is searched, as too many lie so near
+ENOUGH = 16  # candidates
 QUERIES_A_TASK = 2000
 MISTYPED_UNMATCHED = 6.5  # a typo keeps most of the grams of its word
 
@@ -74,7 +76,7 @@ def look_up(queries: Sequence[str], entries: Sequence[str], max_edits: int | Non
     asked, known = _Side.of(queries), _Side.of(entries)
     lengths = np.arange(np.diff(known.packed.starts).max() + 1)
     if max_edits is None:
-        allowed = np.clip((lengths - 1) // 2, 0, USUAL_EDITS)
+        allowed = np.clip((lengths - 1) // 2, 0, USUAL_EDITS - (len(entries) > LONG_LIST))
     else:
         longest = max(len(lengths), int(np.diff(asked.packed.starts).max(initial=0)))
         allowed = np.full_like(lengths, min(max_edits, longest))
@@ -106,7 +108,8 @@ def similarities(left: Sequence[str], right: Sequence[str]) -> Costs:
 def _candidates(
     asked: _Side, known: _Side, index: EditIndex, grams: GramIndex | None, span: slice
 ) -> Iterator[_Pairs]:
-    for batch, i, j in index.within(asked.texts, asked.packed, span):
+    for batch, near_i, near_j, edits in index.within(asked.texts, asked.packed, span):
+        i, j = _nearest(near_i, near_j, edits)
         if grams is not None:
             more_i, more_j = grams.shortlist(batch)
             keys = np.unique(np.r_[i, more_i] * len(known.texts) + np.r_[j, more_j])
@@ -119,6 +122,14 @@ def _candidates(
             rewording = _rewording(asked, known, i, j, of_query, of_entry)
             mistyping = typing + MISTYPED_UNMATCHED * (1 - of_query)
             yield _Pairs(i, j, typing, np.where(typing > 0, np.minimum(mistyping, rewording), 0))
+
+
+def _nearest(i: Places, j: Places, edits: NDArray[np.uint32]) -> tuple[Places, Places]:
+    """Leave out the pairs of a query that has enough entries at fewer edits."""
+    order = np.argsort(keys := i << 32 | edits, kind="stable")
+    keys = keys[order]
+    nearer = np.searchsorted(keys, keys) - np.searchsorted(keys, keys >> 32 << 32)
+    return i[order[nearer < ENOUGH]], j[order[nearer < ENOUGH]]
 
 
 def _with_strangers(
