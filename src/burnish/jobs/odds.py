@@ -20,7 +20,7 @@ from burnish.frames import Data, FilePath, like
 from burnish.jobs.odds_page import Comparison, compare, findings
 from burnish.odds import try_implied
 from burnish.odds.formats import read_odds
-from burnish.outputs import protect_inputs
+from burnish.outputs import check_folder, protect_inputs
 from burnish.report.page import Block, Bullets, Figures, Page, Section, Table, Text
 from burnish.report.result import Reported
 
@@ -163,6 +163,7 @@ def output_paths(path: FilePath, given: object, scored: bool) -> list[Path]:
     """Where the table and its report go, if they may."""
     check_format(table := Path(path))
     paths = [table, table.with_suffix(".report.html")] if scored else [table]
+    check_folder(table.parent)
     protect_inputs(paths, [given])
     return paths
 

@@ -10,8 +10,8 @@ import polars as pl
 from burnish.errors import BurnishError, counted
 from burnish.files.load import load_table
 from burnish.files.options import ReadOptions
-from burnish.frames import Data, is_pandas
-from burnish.jobs.repair_input import Series, as_column, read_log
+from burnish.frames import Data
+from burnish.jobs.repair_input import Series, as_column, read_log, time_index
 from burnish.jobs.repair_result import Repaired, RepairedTable
 from burnish.signals.mend import Mended, UnfitSeries, mend
 from burnish.signals.settings import Settings
@@ -45,9 +45,7 @@ def repair(
     if column.dtype.is_temporal() or numbers.null_count() > column.null_count():
         place = (numbers.is_null() & column.is_not_null()).arg_max() or 0
         raise BurnishError(f'Reading {place} is "{column[place]}", which is not a number.')
-    if times is None and is_pandas(values) and values.index.dtype.kind in "Mm":
-        times = values.index
-    clock = None if times is None else as_column(times, "times")
+    clock = time_index(values) if times is None else as_column(times, "times")
     if clock is not None and len(clock) != len(numbers):
         raise BurnishError(
             f"There are {counted(len(numbers), 'reading')} but {counted(len(clock), 'time')}."
@@ -84,7 +82,7 @@ def repair_table(
     """
     settings = Settings(min, max, accept, method, width, step, threshold, seed)
     names = [columns] if isinstance(columns, str) else columns
-    log = read_log(load_table(data, reading), reading, names, order_by, group)
+    log = read_log(load_table(data, reading), reading, names, order_by, group, time_index(data))
     every = list(log.series())
     threads = None if log.table.height * len(log.readings) >= THREADED_ROWS * len(every) else 1
     outcomes = thread_map(partial(_attempt, settings=settings), every, threads)

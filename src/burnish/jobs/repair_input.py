@@ -12,6 +12,7 @@ from burnish.errors import BurnishError, counted, listed, require_known
 from burnish.files.frame import as_polars
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
+from burnish.frames import is_pandas
 from burnish.signals.faults import Floats, Places
 
 # Names under which a column of plain numbers is a clock.
@@ -47,7 +48,7 @@ class Series:
 class Log:
     """A typed table, and the parts that its columns play."""
 
-    raw: RawTable  # only the columns of readings are still as the file has them
+    raw: RawTable  # for the ledger's addresses and old values
     table: pl.DataFrame
     units: dict[str, str]
     readings: list[pl.Series]  # as numbers, though a stray word keeps the table's column text
@@ -82,13 +83,15 @@ def read_log(
     columns: Sequence[str],
     order_by: str | None,
     group: str | None,
+    index: pl.Series | None = None,
 ) -> Log:
-    """Type the table, and settle whatever the user left unsaid."""
+    """Type the table, and settle whatever the user left unsaid. `index` is a pandas frame's."""
     for name in [*columns, *filter(None, [order_by, group])]:
         require_known(name, raw.cells.columns, "column", raw.source)
     typed = read_typed(raw, reading)
     table, notes = typed.table, list(typed.notes)
-    order_by = order_by or _find_clock(table, [*columns, group])
+    if order_by is None and index is None:
+        order_by = _find_clock(table, [*columns, group])
     others = [name for name in table.columns if name not in (order_by, group)]
     if twice := set(columns) - set(others):
         raise BurnishError(f"{listed(twice)} cannot be repaired and also order or group the rows.")
@@ -98,7 +101,7 @@ def read_log(
             return table[name]
         return apply_type(raw.cells[name], learn_type(raw, name, reading, lenient=True)).values
 
-    times = None if order_by is None else _times(raw, table, leniently(order_by), notes)
+    times = index if order_by is None else _times(raw, table, leniently(order_by), notes)
     readings = [leniently(name) for name in dict.fromkeys(columns or others)]
     if not columns:
         readings = _measurements(raw, readings, notes)
@@ -111,8 +114,10 @@ def read_log(
         _require_one_sensor(
             raw, table.select(name for name in others if name not in columns), times
         )
-    # The text of a long log's times takes more memory than the whole repair.
-    raw = replace(raw, cells=table.with_columns(raw.cells[column.name] for column in readings))
+    # A long log's text takes more memory than its repair, so keep only what numbers cannot say.
+    given = (raw.cells[column.name] for column in readings)
+    worded = [cells for cells in given if cells.null_count() < table[cells.name].null_count()]
+    raw = replace(raw, cells=table.with_columns(worded))
     return Log(raw, table, typed.units, readings, times, group, notes)
 
 
@@ -137,6 +142,12 @@ def as_column(values: Any, name: str) -> pl.Series:
     return pl.Series(name, array.tolist() if array.dtype == object else array, strict=False)
 
 
+def time_index(data: Any) -> pl.Series | None:
+    """The index of a pandas frame or series, if it holds times."""
+    timed = is_pandas(data) and data.index.dtype.kind in "Mm"
+    return as_column(data.index, "time") if timed else None
+
+
 def _find_clock(table: pl.DataFrame, taken: Sequence[str | None]) -> str | None:
     free = {name: dtype for name, dtype in table.schema.items() if name not in taken}
     clocks = [
@@ -158,7 +169,7 @@ def _times(raw: RawTable, table: pl.DataFrame, times: pl.Series, notes: list[str
     hours = [column for column in table if column.dtype == pl.Time]
     if times.dtype == pl.Date and hours:
         names.append(hours[0].name)
-        times = times.dt.combine(hours[0]).alias(times.name)
+        times = pl.select(pl.lit(times).dt.combine(pl.lit(hours[0]))).to_series()
     times = times.fill_nan(None) if times.dtype.is_float() else times
     notes.append(f"Took the time from {listed(names)}. The rows keep the file's order.")
     if timeless := times.null_count():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from burnish import ledger
 from burnish.cells.text import as_text
 from burnish.files.write import check_format, write_table
-from burnish.frames import Data, FilePath, like
+from burnish.frames import FilePath, like
 from burnish.jobs import repair_page
 from burnish.jobs.repair_input import Log, Series
-from burnish.outputs import protect_inputs
+from burnish.outputs import check_folder, protect_inputs
 from burnish.report.page import Block, Page
 from burnish.report.result import Reported
 from burnish.signals.faults import Floats, Kind, Mask
@@ -130,7 +130,7 @@ class Repaired(Reported):
 class RepairedTable(Reported):
     """A table with some columns repaired."""
 
-    given: Data
+    given: Any  # the path or the frame
     log: Log
     repairs: Sequence[Repaired]
     refusals: Sequence[str]
@@ -140,7 +140,7 @@ class RepairedTable(Reported):
         """The rows as they came, with `X_repaired` and `X_fault` beside each repaired column X."""
         table = like(self._table, self.given)
         if table is not self._table:
-            table.index = vars(self)["given"].index
+            table.index = self.given.index
         return table
 
     @property
@@ -161,22 +161,11 @@ class RepairedTable(Reported):
     def save(self, path: FilePath) -> list[Path]:
         """Write the table, with the ledger and the report beside it. Returns the three paths."""
         table, changes, report = paths = output_paths(path, self.given)
-        marks = None
-        if table.suffix.lower() == ".xlsx":
-            marks = (
-                self._changes.filter("applied")
-                .head(MOST_MARKS)
-                .select(
-                    "row",
-                    pl.col("column").replace(
-                        {name: added[0] for name, added in self._added.items()}
-                    ),
-                    note=pl.col("reason"),
-                )
-            )
-        units = self.log.units
-        units = units | {
-            added[0]: units[name] for name, added in self._added.items() if name in units
+        twins = {name: repaired for name, (repaired, _) in self._added.items()}
+        marked = self._changes.filter("applied").head(MOST_MARKS)
+        marks = marked.select("row", pl.col("column").replace(twins), note="reason")
+        units = self.log.units | {
+            twins[n]: unit for n, unit in self.log.units.items() if n in twins
         }
         write_table(self._table, table, units, marks)
         write_table(self._changes, changes)
@@ -217,21 +206,13 @@ class RepairedTable(Reported):
         parts: dict[str, list[pl.DataFrame]] = {name: [] for name in self._added}
         for repair in self.repairs:
             mended = repair.mended
-            endings = [
-                "too long a gap to fill",
-                f"filled ({mended.fill})",
-                "doubtful: --accept mends it",
-            ]
-            reasons = pl.Series(
-                [f"{REASONS[kind]}; {ending}." for kind in Kind for ending in endings]
-            )
             kinds = np.repeat(mended.faults.kind, mended.lengths).astype(np.intp)
             ending = np.where(mended.changed, np.isfinite(mended.fills), 2)
             cells = {
                 "row": repair.in_table(mended.rows),
                 "fill": pl.Series(mended.fills, nan_to_null=True),
                 "rule": KINDS[kinds],
-                "reason": reasons[(kinds - 1) * len(endings) + ending],
+                "reason": _reasons(mended.fill)[ending * len(Kind) + kinds - 1],
                 "applied": mended.changed,
             }
             parts[str(repair.series.column)].append(pl.DataFrame(cells))
@@ -257,17 +238,12 @@ class RepairedTable(Reported):
 
     @cached_property
     def _faults(self) -> pl.DataFrame:
-        def labelled(repair: Repaired) -> pl.DataFrame:
-            labels = {"column": repair.series.column, "group": repair.series.group}
-            given = [
-                pl.lit(label).alias(name) for name, label in labels.items() if label is not None
-            ]
-            faults = repair.fault_table()
-            return faults.with_columns(given).select(
-                *[e.meta.output_name() for e in given], *faults.columns
-            )
-
-        return pl.concat(map(labelled, self.repairs))
+        parts = [repair.fault_table() for repair in self.repairs]
+        owner = np.repeat(np.arange(len(parts)), [part.height for part in parts])
+        labels = pl.DataFrame({"column": [repair.series.column for repair in self.repairs]})
+        if self.log.group is not None:
+            labels = labels.with_columns(group=pl.Series([r.series.group for r in self.repairs]))
+        return labels[owner].hstack(pl.concat(parts))
 
     @cached_property
     def _changes(self) -> pl.DataFrame:
@@ -285,9 +261,17 @@ class RepairedTable(Reported):
         return pl.concat(entries).select(ledger.SCHEMA.names()).cast(ledger.SCHEMA)
 
 
+@cache
+def _reasons(fill: str | None) -> pl.Series:
+    """Every kind's reason: for a gap that is too long, then if filled, then if doubtful."""
+    endings = "too long a gap to fill", f"filled ({fill})", "doubtful, and --accept mends it"
+    return pl.Series([f"{REASONS[kind]}; {ending}." for ending in endings for kind in Kind])
+
+
 def output_paths(path: FilePath, given: object) -> list[Path]:
     """Where the table, the ledger and the report go, if they may."""
     check_format(table := Path(path))
     paths = [table, table.with_suffix(".changes.csv"), table.with_suffix(".report.html")]
+    check_folder(table.parent)
     protect_inputs(paths, [given])
     return paths

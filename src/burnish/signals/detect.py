@@ -13,11 +13,12 @@ from burnish.signals.jumps import find_jumps
 from burnish.signals.pulses import find_pulses
 from burnish.signals.scale import APART, usual_move
 from burnish.signals.states import switches
+from burnish.signals.steps import MOSTLY
 
 FEWEST_READINGS = 20  # fewer cannot say what an ordinary step is
 CYCLE_GAIN = 0.9  # taking a cycle out adds its noise, so it must shrink the moves to this share
 BEATS = 20  # so many events in a row, evenly spaced, are a rhythm
-EVEN = 1.5  # the longest wait between beats over the shortest
+ON_TIME = 0.15  # of the usual wait; not every beat need be, as some go unnoticed
 BEAT_SHARE = 0.015  # of the time; rarer events are faults even if a timer causes them
 
 
@@ -85,6 +86,7 @@ def _doubt_rhythms(events: Faults) -> Faults:
         sliding_window_view(length[1:], BEATS),
     )
     busy = lengths.sum(axis=1) > BEAT_SHARE * waits.sum(axis=1)
-    even = busy & (waits.max(axis=1) < EVEN * waits.min(axis=1))
+    on_time = np.abs(waits / np.median(waits, axis=1, keepdims=True) - 1) < ON_TIME
+    even = busy & (on_time.mean(axis=1) > MOSTLY)
     beat = (np.convolve(even, np.ones(BEATS + 1)) > 0)[apart.cumsum() - 1]
     return replace(events, strength=np.where(beat, DOUBTFUL, events.strength))

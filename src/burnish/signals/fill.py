@@ -69,22 +69,21 @@ def best_fill(series: Gapped, wanted: Places, seed: int) -> tuple[Floats, str, d
 
 def bagged_trees(series: Gapped, wanted: Places, seed: int, leaf_rows: int = 1) -> Floats:
     """The mean of trees that were each fitted to a share of the good points against time."""
-    known = np.flatnonzero(series.good)
-    values, origin = series.values[known], series.times(known[:1])
+    readings, times = series.values[series.good], series.times(np.arange(len(series.good)))
     # Trees hold float32, which a large offset or unit would use up.
-    centre, unit = values.mean(), np.ptp(values) or 1.0
+    centre, unit, times = readings.mean(), np.ptp(readings) or 1.0, (times - times[0])[:, None]
+    # The gaps go in with no weight, so that a split across one falls in its middle.
     forest = fit_bagging(
-        (series.times(known) - origin)[:, None],
-        (values - centre) / unit,
+        times,
+        (np.where(series.good, series.values, centre) - centre) / unit,
+        series.good,
         trees=TREES,
         rules=Rules(depth=DEPTH, leaf_rows=leaf_rows),
-        sampling=Sampling(rows=max(1, int(SHARE * len(known)))),
+        sampling=Sampling(rows=max(1, int(SHARE * len(readings)))),
         seed=seed,
-        threads=None if len(known) > 2 * PIECE else 1,
+        threads=None if len(readings) > 2 * PIECE else 1,
     ).forest
-    return np.asarray(
-        forest.predict((series.times(wanted) - origin)[:, None], 1)[:, 0] * unit + centre
-    )
+    return np.asarray(forest.predict(times[wanted], 1)[:, 0] * unit + centre)
 
 
 def _trees_by_piece(series: Gapped, wanted: Places, seed: int) -> Floats:

@@ -27,7 +27,8 @@ def lasting(values: Floats, jumps: Places, unit: float) -> Places:
     )
     jumps, before, after = jumps[settled], before[settled], after[settled]
     # A step that then fades away is the front of a pulse, unless that is the series' way.
-    later = np.minimum(jumps + FADE, np.append(jumps[1:], len(values)) - 5)
+    following = np.append(jumps, len(values))[np.searchsorted(jumps, jumps + 5)]
+    later = np.minimum(jumps + FADE, following - 5)
     faded = np.abs(_at(values, later) - before) < np.abs(after - before) / 2
     fronts = faded & (later > jumps + 50) & (faded.sum() < 2 * HABIT)
     return np.asarray(jumps[~fronts])
