@@ -195,13 +195,14 @@ def drawn_places(values: Floats, start: Places, stop: Places, budget: int) -> Pl
     if len(values) <= budget:
         return np.arange(len(values))
     size = -(-len(values) // (budget // 4))
-    firsts = np.arange(0, len(values), size)
-    padded = np.pad(values, (0, -len(values) % size), "edge").reshape(-1, size)
-    blank = ~np.isfinite(padded)
-    peaks = [firsts + np.where(blank, -np.inf, side).argmax(axis=1) for side in (padded, -padded)]
+    peaks = []
+    for first in range(0, len(values), size):
+        part = values[first : first + size]
+        blank = ~np.isfinite(part)
+        peaks += [first + np.where(blank, -np.inf, side).argmax() for side in (part, -part)]
     room = (stop - start + 2 * BESIDE).cumsum() <= budget // 2
     detail = points(start[room] - BESIDE, stop[room] + BESIDE)
-    return np.unique(np.concatenate([*peaks, detail]).clip(0, len(values) - 1))
+    return np.unique(np.concatenate([peaks, detail]).clip(0, len(values) - 1))
 
 
 def _merged(start: Places, stop: Places, apart: int) -> tuple[Places, Places]:

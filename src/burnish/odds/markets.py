@@ -16,6 +16,7 @@ from burnish.odds.solver import Floats
 USUAL_MARGIN = 0.05
 SUM_SLACK = 1e-5  # probabilities kept as float32, or to six places, miss their total by less
 EXACT = 1e-10  # a solved market reaches its total far more closely than this
+BLOCK = 12_000  # prices solved together, few enough to stay in the processor's cache
 WHOLE_BOOK = 0.9  # no real book is this generous, so with a blank it has lost a runner
 
 Mask = NDArray[np.bool_]
@@ -159,10 +160,13 @@ class Markets:
         require_known(name, METHODS, "odds method")
         method = METHODS[name]
         usable = self.running & ~self.refused
-        move = Move(np.where(usable, chances, 0.5), usable, target, self.winners)
+        moved, size = np.where(usable, chances, 0.5), max(1, BLOCK // max(len(chances), 1))
         with np.errstate(all="ignore"):  # refused markets and the ends of brackets give 0/0
-            moved = (method.add if adding else method.remove)(move)
-            reached = np.abs(move.total(moved) / target - 1) < EXACT
+            for first in range(0, len(self.refused), size):
+                block = np.s_[:, first : first + size]
+                move = Move(moved[block].copy(), usable[block].astype(float), target, self.winners)
+                moved[block] = (method.add if adding else method.remove)(move)
+            reached = np.abs((moved * usable).sum(axis=0) / target - 1) < EXACT
         self.refuse(~reached, lambda _: f"The {name} method has no answer here. Try another.")
         return np.where(usable, moved, np.nan)
 

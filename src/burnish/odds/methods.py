@@ -9,7 +9,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from burnish.odds.solver import Floats, solve
 
@@ -22,7 +21,7 @@ class Move:
     """Chances, and the total that each market's must reach."""
 
     chances: Floats
-    running: NDArray[np.bool_]  # false pads a market that has fewer runners than others
+    running: Floats  # 1, or 0 to pad a market that has fewer runners than others
     target: float
     winners: int
 
@@ -70,7 +69,8 @@ def _remove_insiders(move: Move) -> Floats:
 
     def probabilities(minus_z: Floats) -> Floats:
         # Shin's root with its numerator rationalised, so that z = 1 divides nothing by zero.
-        return 2 * squares / (np.sqrt(minus_z**2 + 4 * (1 + minus_z) * squares) - minus_z)
+        half = minus_z / 2
+        return squares / (np.sqrt(half**2 + (1 + minus_z) * squares) - half)
 
     # A book with no margin has a negative z, which still gives sound probabilities.
     return move.along(probabilities, -1, MOST_NEGATIVE_Z)

@@ -53,7 +53,7 @@ def unlike_steps(values: Floats, start: Places, stop: Places, steps: Places, uni
     strength = (COINCIDENCE / np.maximum(rate * length, 1e-12)) ** 0.25
     # Even a few visits to one level may be a way of working, if they take up much of the time.
     often = (alike >= HABIT / 2) & ((same * length[kin]).sum(axis=1) > MUCH * len(values))
-    return np.where(often, np.minimum(strength, DOUBTFUL), strength)
+    return np.asarray(np.where(often, np.minimum(strength, DOUBTFUL), strength))
 
 
 def _step_rate(
