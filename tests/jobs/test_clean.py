@@ -148,3 +148,9 @@ def test_the_report_groups_changes_by_column_and_rule(first):
     made = first.sections()[0]
     captions = ["state: variant (1)", "sales: no value (1)", "sales: unreadable (1)"]
     assert [table.caption for table in made.blocks] == captions
+
+
+def test_a_value_that_the_review_keeps_is_not_filled_over():
+    changes = burnish.clean(pl.DataFrame(TABLE), fill=True).changes
+    review = changes.with_columns(pl.col("applied") & (pl.col("rule") != "no value"))
+    assert burnish.clean(pl.DataFrame(TABLE), fill=True, review=review).table["sales"][0] == -999

@@ -3,6 +3,8 @@
 A long tail is not a fault, so distance from the middle is not enough: an outlier lies beyond a gap.
 """
 
+import math
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -65,5 +67,5 @@ def _last_inlier(ordered: Floats, tail: int) -> float:
 
 def _stays_apart(numbers: Floats, low: float, high: float, factor: int) -> NDArray[np.bool_]:
     """In a column that spans a factor, any outlier would fit by chance. A slip lies further out."""
-    reach = factor**0.5
+    reach = math.sqrt(factor)
     return np.where(numbers > high, numbers > high * reach, (numbers > 0) & (numbers < low / reach))

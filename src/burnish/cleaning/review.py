@@ -1,6 +1,6 @@
 """A ledger that the user has edited, as decisions about the cells that it names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,6 +10,7 @@ from burnish import ledger
 from burnish.cells.text import as_text, stripped
 from burnish.cleaning import changes
 from burnish.cleaning.changes import Rule
+from burnish.cleaning.column import Column
 from burnish.cleaning.repeats import DROPPED
 from burnish.errors import BurnishError, require_known
 from burnish.files.load import load_table
@@ -47,18 +48,32 @@ class Review:
 
     def text_columns(self) -> set[str]:
         """The columns with an unreadable cell that the user wants kept, which only text can do."""
-        kept = self.lines.filter(~pl.col("applied").any().over(changes.CELL))
+        lines = self.lines.filter(pl.col("rule") != Rule.FILL)
+        kept = lines.filter(~pl.col("applied").any().over(changes.CELL))
         lost = (pl.col("rule") == Rule.UNREADABLE) | (
             (pl.col("rule") == Rule.NO_VALUE) & ~pl.col("before").str.contains(r"^[^#]*\d")
         )
         return set(kept.filter(lost)["column"])
 
+    def decide_repairs(self, proposed: pl.DataFrame) -> pl.DataFrame:
+        """All but the fills and the repeated rows, which depend on how the repairs are decided."""
+        rules = [rule for rule in Rule if rule not in (Rule.FILL, Rule.REPEAT)]
+        return changes.latest(self._decide(proposed, rules))
+
+    def decide_fills(self, proposed: pl.DataFrame, columns: Mapping[str, Column]) -> pl.DataFrame:
+        """A cell that the review left with a value is no longer filled."""
+        parts = changes.by_column(self._decide(proposed, [Rule.FILL]))
+        return changes.together(
+            part.filter(columns[name].values.gather(part["row"]).is_null())
+            for name, part in parts.items()
+        )
+
     def decide_repeats(self, proposed: pl.DataFrame, dropping: bool) -> pl.DataFrame:
         """A repeat that was only flagged, and left so, is no objection to dropping them all now."""
         meant = pl.col("applied") | pl.col("reason").str.starts_with(DROPPED) | (not dropping)
-        return Review(self.lines.filter(meant)).decide(proposed, [Rule.REPEAT])
+        return Review(self.lines.filter(meant))._decide(proposed, [Rule.REPEAT])
 
-    def decide(self, proposed: pl.DataFrame, rules: Sequence[Rule]) -> pl.DataFrame:
+    def _decide(self, proposed: pl.DataFrame, rules: Sequence[Rule]) -> pl.DataFrame:
         """The ledger's lines of these rules, in place of what was proposed for their cells."""
         lines = self.lines.filter(pl.col("rule").is_in(rules))
         same = [*changes.CELL, "rule"]

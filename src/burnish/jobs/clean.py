@@ -9,14 +9,13 @@ import polars as pl
 from burnish.cleaning import changes
 from burnish.cleaning.changes import FLAGS, Rule
 from burnish.cleaning.column import Column
-from burnish.cleaning.decisions import with_decisions
+from burnish.cleaning.decisions import learn_steps, with_rejections, without_rejected
 from burnish.cleaning.fill import filled, typical_value, with_keyed_blanks
 from burnish.cleaning.options import CleanOptions, Vocabulary, input_files
 from burnish.cleaning.recipe import Recipe
 from burnish.cleaning.repeats import repeated_rows
 from burnish.cleaning.review import Review
 from burnish.cleaning.rules import propose
-from burnish.cleaning.step import Step
 from burnish.cleaning.types import TEXT, THREADED_ROWS, learn_type, reading_notes
 from burnish.errors import require_known
 from burnish.files.load import load_table
@@ -27,8 +26,6 @@ from burnish.jobs.cleaned import Cleaned
 from burnish.jobs.lists import vocabulary_for
 from burnish.jobs.spread import levels_of, spread
 from burnish.threads import thread_map
-
-CELL_RULES = [rule for rule in Rule if rule not in (Rule.FILL, Rule.REPEAT)]
 
 
 def clean(
@@ -82,53 +79,56 @@ def clean_raw(
     edited = options.get("review")
     review = None if edited is None else Review.load(edited, raw)
 
-    as_text = {*vocabularies, *(review.text_columns() if review else ())}
-    read = _read(raw, reading, earlier, as_text)
+    read = _read(raw, reading, earlier, {*vocabularies, *(review.text_columns() if review else ())})
     proposed = _propose(read, known, vocabularies, target, options)
-    found = review.decide(proposed, CELL_RULES) if review else proposed
-    made = changes.by_column(found)
-    columns = {name: column.edited(made.get(name, changes.NONE)) for name, column in read.items()}
-    steps = {
-        name: with_decisions(
-            replace(earlier.steps.get(name, Step(column.type)), type=column.type),
-            column,
-            columns,
-            made.get(name, changes.NONE),
-        )
-        for name, column in read.items()
-    }
-    if review:
-        steps = _with_rejections(steps, read, proposed, found)
-    if target in steps:
-        steps[target] = replace(steps[target], values=())
-    notes = _notes(raw, read, columns, known)
+    repairs = review.decide_repairs(proposed) if review else proposed
+    columns = _edited(read, repairs)
+    steps = learn_steps(earlier, read, columns, repairs, target)
+    steps = with_rejections(steps, read, proposed, repairs) if review else steps
 
-    plain = pl.DataFrame([column.values for column in columns.values()])
-    dropping = bool(options.get("drop_duplicates")) or earlier.drop_duplicates
-    repeats = repeated_rows(plain, raw, dropping)
-    repeats = review.decide_repeats(repeats, dropping) if review else repeats
     if options.get("fill"):
-        steps |= {
-            n: replace(steps[n], fill=typical_value(columns[n])) for n in steps if n != target
-        }
+        for name in steps.keys() - {target}:
+            steps[name] = replace(steps[name], fill=typical_value(columns[name]))
     fills = changes.together(filled(columns[name], step.fill) for name, step in steps.items())
-    fills = review.decide(fills, [Rule.FILL]) if review else fills
-    losses = [column.losses() for column in columns.values()]
-    columns |= {name: columns[name].edited(part) for name, part in changes.by_column(fills).items()}
-    steps |= {name: replace(steps[name], one_hot=levels_of(columns[name])) for name in one_hot}
-    recipe = Recipe(steps, dropping)
+    fills = review.decide_fills(fills, columns) if review else fills
+    full = _edited(columns, fills)
+    steps |= {name: replace(steps[name], one_hot=levels_of(full[name])) for name in one_hot}
+    recipe = Recipe(steps, bool(options.get("drop_duplicates")) or earlier.drop_duplicates)
 
-    everything = changes.together([*losses, found, fills, repeats])
-    rows = pl.int_range(plain.height, eager=True)
-    rows = rows.filter(~rows.is_in(repeats.filter("applied")["row"].implode()))
-    table = spread(pl.DataFrame([column.values for column in columns.values()]), recipe)
-    ledger = changes.as_ledger(everything, raw)
-    if len(rows) < plain.height:
-        plain, table = plain[rows], table[rows]
-        places = pl.int_range(len(rows), eager=True)
-        ledger = ledger.with_columns(pl.col("row").replace_strict(rows, places, default=None))
-    return Cleaned(
-        table, ledger, tuple(notes), recipe, plain, rows, raw.source, tuple(input_files(options))
+    plain = _table(columns)
+    repeats = repeated_rows(plain, raw, recipe.drop_duplicates)
+    repeats = review.decide_repeats(repeats, recipe.drop_duplicates) if review else repeats
+    losses = [column.losses() for column in columns.values()]
+    cleaned = Cleaned(
+        frame=spread(_table(full), recipe),
+        ledger=changes.as_ledger(changes.together([*losses, repairs, fills, repeats]), raw),
+        notes=tuple(_notes(raw, read, columns, known)),
+        recipe=recipe,
+        plain=plain,
+        rows=pl.int_range(plain.height, eager=True),
+        source=raw.source,
+        inputs=tuple(input_files(options)),
+    )
+    return _without_rows(cleaned, repeats.filter("applied")["row"])
+
+
+def _edited(columns: Mapping[str, Column], found: pl.DataFrame) -> dict[str, Column]:
+    parts = changes.by_column(found)
+    return {name: column.edited(parts.get(name, changes.NONE)) for name, column in columns.items()}
+
+
+def _table(columns: Mapping[str, Column]) -> pl.DataFrame:
+    return pl.DataFrame([column.values for column in columns.values()])
+
+
+def _without_rows(cleaned: Cleaned, dropped: pl.Series) -> Cleaned:
+    if dropped.is_empty():
+        return cleaned
+    rows = cleaned.rows.filter(~cleaned.rows.is_in(dropped.implode()))
+    renumbered = pl.col("row").replace_strict(rows, cleaned.rows.head(len(rows)), default=None)
+    ledger = cleaned.ledger.with_columns(renumbered)
+    return replace(
+        cleaned, frame=cleaned.frame[rows], plain=cleaned.plain[rows], rows=rows, ledger=ledger
     )
 
 
@@ -161,7 +161,7 @@ def _propose(
     found = propose(columns, vocabularies, target)
     applied, rule = pl.col("applied"), pl.col("rule")
     if recipe:
-        found = _without_rejected(found, columns, recipe)
+        found = without_rejected(found, columns, recipe)
         found = found.with_columns(applied=applied & (rule == Rule.VOCABULARY))
     if options.get("fill"):
         found = with_keyed_blanks(found, columns)
@@ -169,37 +169,6 @@ def _propose(
     if options.get("accept"):
         found = changes.latest(found.with_columns(applied=~rule.is_in(FLAGS)))
     return found
-
-
-def _without_rejected(
-    found: pl.DataFrame, columns: Mapping[str, Column], recipe: Recipe
-) -> pl.DataFrame:
-    parts = changes.by_column(found)
-    for name, step in recipe.steps.items():
-        if step.rejected and name in parts:
-            pairs = zip(
-                columns[name].text.gather(parts[name]["row"]), parts[name]["after"], strict=True
-            )
-            rejected = set(step.rejected)
-            parts[name] = parts[name].filter(pl.Series([pair not in rejected for pair in pairs]))
-    return changes.together(parts.values())
-
-
-def _with_rejections(
-    steps: Mapping[str, Step],
-    read: Mapping[str, Column],
-    proposed: pl.DataFrame,
-    found: pl.DataFrame,
-) -> dict[str, Step]:
-    """Note the repairs that the review turned down, and take them out of an earlier recipe."""
-    refused = proposed.filter("applied").join(found.filter("applied"), on=changes.CELL, how="anti")
-    kept = dict(steps)
-    for name, part in changes.by_column(refused.sort("row")).items():
-        pairs = zip(read[name].text.gather(part["row"]), part["after"], strict=True)
-        rejected = dict.fromkeys([*steps[name].rejected, *(p for p in pairs if p[0] is not None)])
-        spellings = tuple(s for s in steps[name].spellings if s[:2] not in rejected)
-        kept[name] = replace(steps[name], spellings=spellings, rejected=tuple(rejected))
-    return kept
 
 
 def _notes(

@@ -37,9 +37,9 @@ class EditIndex:
     ) -> Iterator[tuple[slice, Places, Places, NDArray[np.uint32]]]:
         """Batches of queries, each with its pairs of query and entry, and their distances."""
         found = np.empty((2, BATCH + len(self._entries)), np.intp)
-        query, allowed = span.start, self._allowed
+        (codes, starts), query, allowed = packed, span.start, self._allowed
         while query < span.stop:
-            stop, count = _search(*packed, query, span.stop, allowed, *self._table, found)
+            stop, count = _search(codes, starts, query, span.stop, allowed, *self._table, found)
             i, j = found[:, :count]
             distances = process.cpdist(
                 queries[i],
