@@ -60,6 +60,12 @@ def test_the_content_decides_the_format(saved, rows_of, content):
     assert rows_of(saved(content, "table.xls")) == ROWS
 
 
+@pytest.mark.parametrize("header", ["", "Preis;Gewicht / "])
+def test_decimal_commas_in_every_cell_are_not_taken_for_separators(saved, rows_of, header):
+    rows = rows_of(saved(header + "3682,55 EUR;15,1kg / 3506,67 EUR;55,2kg"))
+    assert rows[1:] == [(3682.55, 15.1), (3506.67, 55.2)]
+
+
 def test_a_dash_reads_standard_input(monkeypatch, rows_of):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a,b\nx,1\ny,2\n")))
     assert rows_of("-") == ROWS

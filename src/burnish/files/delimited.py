@@ -59,6 +59,8 @@ def _find_separator(data: bytes, expected: Sequence[str]) -> str:
     present = [separator for separator in SEPARATORS if separator in unquoted]
     if not present or _is_one_column(lines):
         return "\x1f"
+    if "," in present and _commas_are_in_cells(unquoted.split("\n")):
+        present.remove(",")
     if len(present) == 1:
         return present[0]
     known = set(expected)
@@ -76,6 +78,12 @@ def _find_separator(data: bytes, expected: Sequence[str]) -> str:
     sample = "\n".join(line[:SAMPLE_WIDTH] for line in unquoted.split("\n"))
     dialect = Detector().detect(sample, delimiters=present)
     return str((dialect and dialect.delimiter) or max(present, key=unquoted.count))
+
+
+def _commas_are_in_cells(lines: list[str]) -> bool:
+    """Decimal commas line up as well as separators, but the true one is on all their lines."""
+    tight = [line for line in lines if re.search(",(?! )", line)]
+    return bool(tight) and any(all(other in line for line in tight) for other in SEPARATORS[1:])
 
 
 def _is_one_column(lines: list[str]) -> bool:

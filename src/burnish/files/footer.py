@@ -46,10 +46,10 @@ def find_next_table(grid: Grid, rows: pl.Series, header: list[Row], profile: Pro
     if not header or not profile.valued or len(rows) < 2 or rows[-1] - rows[0] < len(rows):
         return None
     for at in (rows.diff() > 1).arg_true().head(MOST_GAPS):
-        indices = rows.slice(at, 4).to_list()
+        indices = rows.slice(at, 5).to_list()
         block = list(map(Row, indices, grid.rows(indices)))
         wide = [row for row in block if len(row.filled) > 1]
-        if len(wide) < 2 or any(wide[0].cells == row.cells for row in header):
+        if len(wide) < 3 or any(wide[0].cells == row.cells for row in header):
             continue
         names, first = wide[:2]
         wordy = not any(kind_of(cell) in NUMERIC for cell in names.cells)

@@ -83,7 +83,7 @@ def _is_data(row: Row, below: list[Row]) -> bool:
     if judged:
         return profile.fits_in(row) * 2 > len(judged)
     recurring = sum(any(other.cells[c] == row.cells[c] for other in below) for c in row.filled)
-    return len(row.filled) > 1 and recurring * 2 > len(row.filled)
+    return len(row.filled) > 1 and recurring * 2 + bool(profile.valued) > len(row.filled)
 
 
 def _continues(upper: Row, lower: Row, profile: Profile, merges: Sequence[Merge]) -> bool:

@@ -68,9 +68,13 @@ def survey_sheets(archive: ZipFile, source: str) -> dict[str, Survey]:
         elif tag == "table:table":
             sheets.append((attributes.get("table:name", ""), _Sheet()))
 
+    def text(shown: str) -> None:
+        if sheets:
+            sheets[-1][1].add_text(shown)
+
     parser = expat.ParserCreate()
     parser.StartElementHandler = start
-    parser.CharacterDataHandler = lambda text: sheets and sheets[-1][1].add_text(text)
+    parser.CharacterDataHandler = text
     parser.buffer_text = True
     parser.Parse(archive.read("content.xml"), True)
     for name, sheet in sheets:

@@ -1,6 +1,7 @@
 """A loaded sheet as a grid, with its cells as the user sees them."""
 
 import re
+from itertools import chain, islice
 from typing import Any
 
 from python_calamine import CalamineSheet
@@ -17,21 +18,24 @@ def sheet_grid(sheet: CalamineSheet, survey: Survey, source: str) -> Grid:
     if sheet.start is None:
         return Grid([], source)
     top, left = sheet.start
-    rows: list[list[Any]] = sheet.to_python(preserve_errors=True, empty_as_none=True)
-    height, width = len(rows), len(rows[0])
+    height, width = sheet.height, sheet.width
+    # One flat list: a list for each row would keep the garbage collector busy.
+    rows = islice(sheet.iter_rows(preserve_errors=True, empty_as_none=True), top, None)
+    cells: list[Any] = list(chain.from_iterable(rows))
 
     def inside(row: int, column: int) -> bool:
         return 0 <= row - top < height and 0 <= column - left < width
 
     for (row, column), code in survey.code_formats.items():
         if inside(row, column):
-            rows[row - top][column - left] = _as_code(rows[row - top][column - left], code)
+            at = (row - top) * width + column - left
+            cells[at] = _as_code(cells[at], code)
     for (row, column), shown in [
         *survey.exact_text.items(),
         *dict.fromkeys(survey.uncalculated).items(),
     ]:
         if inside(row, column):
-            rows[row - top][column - left] = shown
+            cells[(row - top) * width + column - left] = shown
     found = survey.merges
     if found is None:
         found = [Merge(*start, *end) for start, end in sheet.merged_cell_ranges]
@@ -45,7 +49,7 @@ def sheet_grid(sheet: CalamineSheet, survey: Survey, source: str) -> Grid:
         for m in found
         if inside(m.top, m.left) and m.top <= m.bottom and m.left <= m.right
     ]
-    columns = [split_values(values) for values in zip(*rows, strict=True)]
+    columns = [split_values(cells[at::width]) for at in range(width)]
     typed = {at: values for at, (_, values) in enumerate(columns) if values is not None}
     text = [text for text, _ in columns]
     return Grid(text, source, sheet.start, typed, merges, notes=_formula_notes(survey))

@@ -25,10 +25,11 @@ def skip_titles(sample: list[Row], profile: Profile) -> int:
     """The first row that is not a title, a note or a setting such as "Site, North"."""
     if profile.width == 1 and len(sample[0].filled) == 1:
         return _lone_header(sample, profile)
-    if all(map(profile.suits, sample[:2])):
-        return 0  # a short first row of data
-    slight = max(2, profile.width // 2)
+    slight, slim = max(2, profile.width // 2), True
     for at, (row, below) in enumerate(pairwise(sample)):
+        slim = slim and len(row.filled) == 1
+        if slim and profile.suits(row) and profile.suits(below):
+            return at  # a short first row of data
         if _names_one_column(row, below, profile) or (at and _outranks(row, sample[:at], profile)):
             return at
         wide = len(row.filled) > slight and not row.is_labelled
