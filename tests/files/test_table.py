@@ -86,6 +86,7 @@ def test_a_two_row_header_saved_as_text_is_joined(saved, rows_of, header):
         "Name / Smith, John / Doe, Jane",
         "Order,Due / 1,2024-01-01 / 2,2024-01-02 / 3,2024-01-03 / 4,2024-01-04 /  / x,tbd / 6,-",
         "Units,Note / 4, / 5,late / 6,",
+        "Unnamed: 0,Price / 0,ask / 1,5 / 2,7 / 3,9",
         "Name:,Age: /  / Al,30 / Bo,41",
         "Preis / 1,5 / 2,25",
         ",level / 0,1.5 / 1,2.5",

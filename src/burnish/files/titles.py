@@ -82,7 +82,8 @@ def _outranks(row: Row, above: list[Row], profile: Profile) -> bool:
     if not rivals:
         # A commented header, "# time,value", stands right above its data.
         commented = len(above[-1].filled) >= len(row.filled)
-        return profile.names_in(row) > 0 or not commented or (apart and not profile.suits(row))
+        names = profile.names_in(row) > profile.fits_in(row)
+        return names or not commented or (apart and not profile.suits(row))
     widest = max(len(rival.filled) for rival in rivals)
     if any(rival.cells == row.cells for rival in rivals):
         return False
