@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_friedman1
+from sklearn.ensemble import AdaBoostClassifier
 
 from burnish.errors import BurnishError
 from burnish.trees.adaboost import fit_adaboost
@@ -15,6 +16,16 @@ def test_the_answer_is_the_weighted_median_of_the_trees():
     medians = np.quantile(answers, 0.5, axis=1, weights=weights, method="inverted_cdf")
     assert np.allclose(boosted.median(X), medians)
     assert np.allclose(boosted.forest.predict(X)[:, 0], np.average(answers, 1, weights))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_stumps_on_many_distinct_values_are_the_exact_ones(classes):
+    table, y = make_friedman1(1500, noise=2, random_state=0)
+    y = y.argsort().argsort() * classes // len(y)
+    peer = AdaBoostClassifier(n_estimators=20, random_state=0).fit(table, y)
+    assert np.allclose(
+        fit_adaboost(table, y, classes=classes, trees=20).errors, peer.estimator_errors_
+    )
 
 
 def test_boosting_stops_at_a_perfect_tree():

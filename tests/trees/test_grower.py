@@ -62,6 +62,14 @@ def test_a_stump_finds_a_step_among_many_values_exactly(step):
     assert np.array_equal(one_tree(time, y, depth=1).forest.predict(time)[:, 0], y)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_exact_cuts_send_gaps_the_better_way(sign):
+    table = GAPPY + np.random.default_rng(1).random(X.shape, np.float32)
+    own = one_tree(sign * table, Y, WEIGHTS, depth=1, exact=True).forest.predict(sign * table)
+    peer = DecisionTreeRegressor(max_depth=1, random_state=0).fit(table, Y, WEIGHTS)
+    assert np.allclose(own[:, 0], peer.predict(table), atol=1e-6)
+
+
 def test_a_new_gap_follows_the_majority():
     forest = one_tree(np.arange(5.0)[:, None], [0, 0, 1, 1, 1]).forest
     assert forest.predict(np.array([[np.nan]])).item() == 1

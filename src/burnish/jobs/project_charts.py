@@ -147,7 +147,7 @@ def _groups(
         return [(np.arange(count), {"name": "", "marker": scale | {"color": values}})]
     plain = as_text(group) if group.dtype.is_float() else group
     codes, names = coded(plain, COLOURS * len(SYMBOLS))
-    groups = []
+    groups: list[tuple[NDArray[np.intp], Trace]] = []
     for code in np.argsort(-np.bincount(codes), kind="stable"):  # small groups are drawn on top
         grey = names[code] in (BLANK, OTHER)
         marker = {"color": GREY} if grey else {"symbol": SYMBOLS[len(groups) // COLOURS % 2]}

@@ -36,7 +36,7 @@ class Matrix:
     left_out: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of_numbers(cls, values: Floats, names: Sequence[str]) -> Self:
+    def of_numbers(cls, values: Floats, names: list[str]) -> Self:
         """Fill each column's gaps with its median, and leave out those that say nothing."""
         gaps = ~np.isfinite(values)
         counts = gaps.sum(axis=0)

@@ -89,7 +89,9 @@ def fit_adaboost(
     training, random = Training.of(X, y, classes, threads), np.random.default_rng(seed)
     start = row_weights(weights, X.shape[0])
     if classes:
-        boosting = _samme(training, start, rules or Rules(depth=1), rate, random)
+        # Nothing here is random, and one cut a little off would change every tree after it.
+        exact = replace(rules or Rules(depth=1), exact=True)
+        boosting = _samme(training, start, exact, rate, random)
     else:
         boosting = _r2(training, X, start, rules or Rules(depth=3), rate, loss, random, threads)
     rounds = []
@@ -107,17 +109,14 @@ def fit_adaboost(
 def _samme(
     training: Training, weights: Floats, rules: Rules, rate: float, random: np.random.Generator
 ) -> Iterator[_Round]:
-    classes, floor = training.classes, np.where(weights > 0, LIGHTEST, 0.0)
-    reached = np.zeros(len(weights), np.int32)
+    classes, reached = training.classes, np.zeros(len(weights), np.int32)
+    weights = weights / weights.sum()
     while True:
-        weights = np.maximum(weights / weights.sum(), floor)
-        reached[:] = 0
         tree = training.grow(weights[None], rules, draw_seeds(random, 1), reached=reached)
         winners = tree.leaves.argmax(axis=1)
         votes = (winners[:, None] == np.arange(classes)).astype(np.float32)
-        wrong = winners.astype(np.float64).take(reached) != training.targets
-        mistaken = weights * wrong
-        error = float(mistaken.sum())
+        wrong = winners.astype(np.float64).take(reached, mode="clip") != training.targets
+        error = _weight_of(wrong, weights)
         if error <= 0:
             yield _Round(tree._replace(leaves=votes), 1.0, 0.0)
         if not 0 < error < 1 - 1 / classes:
@@ -125,7 +124,24 @@ def _samme(
         say = rate * math.log((1 - error) / error * (classes - 1))
         yield _Round(tree._replace(leaves=votes), say, error)
         # Shrinking the rows that were right, and not raising the others, cannot overflow.
-        weights = mistaken + (weights - mistaken) * math.exp(-say)
+        total = error + (1 - error) * math.exp(-say)
+        _reweigh(weights, wrong, 1 / total, math.exp(-say) / total)
+
+
+@kernel
+def _weight_of(wrong: NDArray[np.bool_], weights: Floats) -> float:
+    total, part = 0.0, 0.0
+    for row in range(len(weights)):
+        total = add_in_any_order(total, weights[row])
+        part = add_in_any_order(part, weights[row] * wrong[row])
+    return float(part / total)
+
+
+@kernel
+def _reweigh(weights: Floats, wrong: NDArray[np.bool_], if_wrong: float, if_right: float) -> None:
+    for row in range(len(weights)):
+        scaled = weights[row] * (if_wrong if wrong[row] else if_right)
+        weights[row] = max(scaled, LIGHTEST * (weights[row] > 0))
 
 
 def _r2(

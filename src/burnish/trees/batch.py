@@ -21,6 +21,7 @@ class Limits(NamedTuple):
     classes: int  # 0 for regression
     entropy: bool
     random_cuts: bool
+    exact_ranks: int  # the most ranks in a column, if every cut of the best columns is tried; or 0
     tried: int  # columns at each node
     depth: int
     splits: int  # 0 for no limit
@@ -52,20 +53,22 @@ class Room(NamedTuple):
     slot_of: Any  # by class: its number among the classes in the node, from 1; zero between nodes
     shares: Any  # by slot: its share of the node's weight
     left: Any  # by slot: its weight on the left of the cut
-    slots: Any  # this and the rest are by row of the node
+    slots: Any  # this and the next five are by row of the node
     pairs: Any  # weight, and weight times target
     ranks: Any
     near: Any
     places: Any
     spare: Any
+    gains: Any  # by column tried
 
 
-def make_room(rows: int, classes: int) -> Room:
-    """Memory for a tree of so many rows."""
-    cells = np.zeros(COPIES * BUCKETS * CELL + 8)
+def make_room(rows: int, columns: int, limits: Limits) -> Room:
+    """Memory for a tree of so many rows and columns."""
+    buckets, classes = max(BUCKETS, limits.exact_ranks + 1), limits.classes
+    cells = np.zeros(max(buckets, BUCKETS * max(COPIES, classes)) * CELL + 8)
     return Room(
         cells=cells[-cells.ctypes.data % 64 // 8 :],  # no cell straddles two cache lines
-        votes=np.zeros(COPIES * BUCKETS * classes),
+        votes=np.zeros(buckets * classes * (classes > 2 or limits.entropy)),
         slot_of=np.zeros(classes, np.int32),
         shares=np.empty(classes),
         left=np.empty(classes),
@@ -75,4 +78,5 @@ def make_room(rows: int, classes: int) -> Room:
         near=np.empty(rows, np.uint16),
         places=np.empty(rows, np.uint16),
         spare=np.empty(rows, np.uint32),
+        gains=np.empty(columns),
     )

@@ -13,7 +13,7 @@ from burnish.trees.matrix import BLOCK_CELLS, Matrix, single
 GAP = 0xFFFF  # the rank of a missing value
 FEWEST_RANKS, MOST_RANKS = 255, 65_000
 # Columns share this many ranks, so a lone time axis is cut finely and a wide table stays small.
-RANKS_IN_ALL = 1 << 19
+RANKS_IN_ALL = 1 << 21
 MOST_SPARSE_CELLS = 1 << 31  # ranks are dense, at two bytes a cell
 _GAP_KEY = 0x7FFFFFFF  # sorts after infinity
 

@@ -3,7 +3,8 @@
 A node spreads the ranks that it holds of a column over 63 buckets, with a 64th for gaps, so one
 word marks the buckets in use and a small node costs only as much as its rows. The best column is
 then searched again around its best cut, until the cut lies between neighbouring values. Deep nodes
-hold narrow ranges, so a column is cut as finely as the tree needs.
+hold narrow ranges, so a column is cut as finely as the tree needs. Where the limits ask for exact
+cuts, the best few columns are instead searched rank by rank.
 
 Gini impurity is the variance of the one-hot classes, so a node of two classes is split just as a
 regression on 0 and 1 would be.
@@ -29,9 +30,16 @@ from burnish.trees.machine import (
 
 GAP_BUCKET = BUCKETS - 1
 POINT = 26  # binary places in the scale from ranks to buckets: exact up to MOST_RANKS, in 32 bits
-ROWS_FOR_COPIES = 256  # for each pair of numbers in a bucket; fewer do not repay adding up copies
+ROWS_A_COPY = 128  # fewer do not repay adding the copies up
+MOST_COPIES = 256  # a row's place among them is 16 bits
 CLOSER_LOOKS = 3  # each is about 30 times as fine, so three tell all the ranks apart
+SPARSEST = 4  # the most ranks a row at which a bucket for every rank is affordable
+# Between buckets lies gain that they miss: in trials, seldom more than a share of this over the
+# fourth root of the rows. That is 30% at 2,000 rows and 11% at 100,000.
+HIDDEN_GAIN = 2.0
 ROUNDING = 1e-13  # a side lighter than this share of its node is lost in the subtraction
+
+_Side = tuple[float, float, float]  # weight, sum and count
 
 
 class _Tree(NamedTuple):
@@ -121,59 +129,88 @@ def _gain_by_class(votes: Pointer, left: float, node: _Totals, entropy: bool, ro
 
 
 @inlined
+def _advance(
+    left: _Side, bucket: int, node: _Totals, limits: Limits, room: Room
+) -> tuple[_Side, int]:
+    """Move a bucket to the left. Returns that side, and the bits of the cut's gain or else -1.
+
+    The bits of positive floats compare as the floats do, and do so with no branch.
+    """
+    cell = ahead(room.cells, CELL * bucket)
+    weight, total, count = left[0] + cell[WEIGHT], left[1] + cell[SUM], left[2] + cell[COUNT]
+    if node.slots:
+        votes = ahead(room.votes, node.slots * bucket)
+        gain = _gain_by_class(votes, weight, node, limits.entropy, room)
+    else:
+        excess, factor = total - weight * node.mean, node.weight * (2 if limits.classes else 1)
+        gain = excess * excess * factor / (weight * (node.weight - weight))
+    fits = min(count, node.rows - count) >= limits.leaf_rows
+    fits &= min(weight, node.weight - weight) >= max(limits.leaf_weight, node.weight * ROUNDING)
+    return (weight, total, count), int(np.float64(gain).view(np.int64)) | fits - 1
+
+
+@inlined
+def _nothing_left(node: _Totals, room: Room) -> _Side:
+    for slot in range(node.slots):
+        room.left[slot] = 0.0
+    return 0.0, 0.0, 0.0
+
+
+@inlined
 def _scan(used: int, allowed: int, gaps: int, node: _Totals, limits: Limits, room: Room) -> int:
     """The best cut after an allowed bucket: its gain's bits with the bucket in the lowest six.
 
     With `gaps` 0 the bucket of gaps is taken first, and so goes left.
     """
-    least = max(limits.leaf_weight, node.weight * ROUNDING)
-    factor = node.weight * (2 if limits.classes else 1)
-    weight, total, count, best = 0.0, 0.0, 0.0, -1
-    for slot in range(node.slots):
-        room.left[slot] = 0.0
+    left, best = _nothing_left(node, room), -1
     bucket = lowest_bit(used) if gaps else GAP_BUCKET
     while used:
-        cell = ahead(room.cells, CELL * bucket)
-        weight, total, count = weight + cell[WEIGHT], total + cell[SUM], count + cell[COUNT]
-        if node.slots:
-            votes = ahead(room.votes, node.slots * bucket)
-            gain = _gain_by_class(votes, weight, node, limits.entropy, room)
-        else:
-            excess = total - weight * node.mean
-            gain = excess * excess * factor / (weight * (node.weight - weight))
-        fits = (min(count, node.rows - count) >= limits.leaf_rows) & (allowed >> bucket)
-        fits &= min(weight, node.weight - weight) >= least
-        best = max(best, (np.float64(gain).view(np.int64) | 63) - bucket | fits - 1)
+        left, gain = _advance(left, bucket, node, limits, room)
+        best = max(best, (gain | 63) - bucket | (allowed >> bucket & 1) - 1)
         used &= ~(1 << bucket) if not gaps else used - 1
         bucket = lowest_bit(used)
     return best
 
 
 @inlined
-def _add_copies(sums: Pointer, size: int) -> None:
-    for copy in range(1, COPIES):
-        other = ahead(sums, size * copy)
-        for at in range(size):
-            sums[at], other[at] = sums[at] + other[at], 0.0
+def _empty(first: int, count: int, node: _Totals, room: Room) -> None:
+    for number in range(CELL * count):
+        room.cells[CELL * first + number] = 0.0
+    for number in range(node.slots * count):
+        room.votes[node.slots * first + number] = 0.0
+
+
+@inlined
+def _add_copies(node: _Totals, room: Room) -> None:
+    """Gather the copies into the first. Where each class had its own, their weights are votes."""
+    for slot in range(node.slots):
+        cells = ahead(room.cells, BUCKETS * CELL * slot)
+        for bucket in range(BUCKETS):
+            room.votes[node.slots * bucket + slot] = cells[CELL * bucket + WEIGHT]
+    for copy in range(1, node.slots or COPIES):
+        other = ahead(room.cells, BUCKETS * CELL * copy)
+        for at in range(BUCKETS * CELL):
+            room.cells[at], other[at] = room.cells[at] + other[at], 0.0
 
 
 @inlined
 def _tally(ranks: Pointer, low: int, span: int, scale: int, node: _Totals, room: Room) -> int:
     """Add the node's rows to their buckets, and return a bit for each bucket in use."""
-    large = node.rows >= ROWS_FOR_COPIES * (2 + node.slots // 4)
-    used, turns = 0, np.uint32(COPIES - 1 if large else 0)
+    large = node.rows >= ROWS_A_COPY * max(node.slots, COPIES) and node.slots <= MOST_COPIES
+    used, turns, by_class = 0, np.uint32(COPIES - 1 if large else 0), large and node.slots > 0
     for at in range(node.rows):  # apart from the adding, and in 32 bits, this loop is vectorised
         above = min(np.uint16(ranks[at] - low), np.uint16(span))
         bucket = np.uint32(np.uint32(above * scale) >> POINT)
-        room.places[at] = CELL * (bucket + BUCKETS * (np.uint32(at) & turns))
+        copy = np.uint32(room.slots[at] if by_class else np.uint32(at) & turns)
+        room.places[at] = CELL * (bucket + BUCKETS * copy)
         used |= 1 << int(np.int64(bucket))
     for at in range(node.rows):
         add_and_count(ahead(room.cells, np.int64(room.places[at])), ahead(room.pairs, 2 * at))
-    for at in range(node.rows if node.slots else 0):
-        room.votes[room.places[at] // CELL * node.slots + room.slots[at]] += room.pairs[2 * at]
     if large:
-        _add_copies(room.cells, BUCKETS * CELL)
-        _add_copies(room.votes, BUCKETS * node.slots)
+        _add_copies(node, room)
+    elif node.slots:
+        for at in range(node.rows):
+            room.votes[room.places[at] // CELL * node.slots + room.slots[at]] += room.pairs[2 * at]
     return used
 
 
@@ -203,11 +240,7 @@ def _search(ranks: Pointer, node: _Totals, limits: Limits, room: Room, state: Po
     after = min(lowest_bit(used & -2 << bucket), GAP_BUCKET)
     crowded = room.cells[CELL * bucket + COUNT] + room.cells[CELL * after + COUNT] > 2
     while used:
-        emptied = lowest_bit(used)
-        for number in range(CELL):
-            room.cells[CELL * emptied + number] = 0.0
-        for slot in range(node.slots):
-            room.votes[node.slots * emptied + slot] = 0.0
+        _empty(lowest_bit(used), 1, node, room)
         used &= used - 1
     if best < 0:
         return _Cut(-1.0, 0, 0, 0, 0)
@@ -220,12 +253,51 @@ def _search(ranks: Pointer, node: _Totals, limits: Limits, room: Room, state: Po
 
 
 @inlined
+def _search_exactly(ranks: Pointer, node: _Totals, limits: Limits, room: Room) -> _Cut:
+    """The best of all cuts in one column, with a bucket for every rank and then one for gaps."""
+    beyond = np.uint16(0)
+    for at in range(node.rows):
+        beyond = max(beyond, np.uint16(ranks[at] + 1))
+    gap = int(np.int64(beyond))
+    for at in range(node.rows):
+        bucket = min(int(np.int64(ranks[at])), gap)
+        add_and_count(ahead(room.cells, CELL * bucket), ahead(room.pairs, 2 * at))
+        if node.slots:
+            room.votes[node.slots * bucket + room.slots[at]] += room.pairs[2 * at]
+    best, last, gaps, gappy = -1, 0, -1, room.cells[CELL * gap + COUNT] > 0
+    for side in range(0 if gappy else 1, 2):
+        left = _nothing_left(node, room)
+        for rank in range(side - 1, gap):
+            left, gain = _advance(left, gap if rank < 0 else rank, node, limits, room)
+            if gain > best and rank >= 0 and room.cells[CELL * rank + COUNT]:
+                best, last, gaps = gain, rank, side if gappy else -1
+    _empty(0, gap + 1, node, room)
+    return _Cut(np.int64(best).view(np.float64) if best >= 0 else -1.0, last, gaps, 0, 0)
+
+
+@inlined
 def _gather(tree: _Tree, column: int, rows: Pointer, count: int, into: Pointer) -> Pointer:
     """The rows' ranks in a column. A node that holds every row holds them in order."""
     ranks = ahead(tree.table, column * tree.height)
     for at in range(count if count < tree.height else 0):
         into[at] = ranks[rows[at]]
     return into if count < tree.height else ranks
+
+
+@inlined
+def _best_rival(
+    tree: _Tree, rows: Pointer, tried: int, chosen: int, best: _Cut,
+    node: _Totals, limits: Limits, room: Room,
+) -> tuple[int, _Cut]:  # fmt: skip
+    """Search exactly in each of the columns tried whose gain came near the best."""
+    near = max(0.0, 1 - HIDDEN_GAIN / np.sqrt(np.sqrt(node.rows)))
+    for place in range(tried):
+        if room.gains[place] >= near * best.gain:
+            ranks = _gather(tree, tree.columns[place], rows, node.rows, room.near)
+            cut = _search_exactly(ranks, node, limits, room)
+            if cut.gain > best.gain:
+                best, chosen = cut, tree.columns[place]
+    return chosen, best
 
 
 @inlined
@@ -238,6 +310,7 @@ def _best_cut(
     """
     best, chosen, tried, looks = _Cut(-1.0, 0, 0, 0, 0), 0, 0, 0
     own, columns = room.ranks, tree.columns
+    exact = 0 < limits.exact_ranks <= SPARSEST * node.rows
     while True:
         if tried < tree.width and (tried < limits.tried or best.gain < 0):
             other = tried + _below(tree.width - tried, tree.state)
@@ -246,10 +319,12 @@ def _best_cut(
             tried += 1
             ranks = _gather(tree, column, rows, node.rows, room.near)
         elif best.gain >= 0:
+            if exact:
+                chosen, best = _best_rival(tree, rows, tried, chosen, best, node, limits, room)
             column, ranks = chosen, room.near
             if not looks:
                 own = _gather(tree, column, rows, node.rows, own)
-            if best.high <= best.low or looks == CLOSER_LOOKS:
+            if exact or best.high <= best.low or looks == CLOSER_LOOKS:
                 break
             looks += 1
             low, high = np.uint16(max(best.low - 1, 0)), np.uint16(min(best.high + 1, GAP - 1))
@@ -258,6 +333,7 @@ def _best_cut(
         else:
             break
         cut = _search(ranks, node, limits, room, tree.state)
+        room.gains[tried - 1] = cut.gain
         if looks and cut.gain < best.gain * (1 - 1e-9):
             break
         if looks or cut.gain > best.gain:
@@ -359,7 +435,7 @@ def grow(
         pointer(arrays.cells), pointer(arrays.votes), pointer(arrays.slot_of),
         pointer(arrays.shares), pointer(arrays.left), pointer(arrays.slots),
         pointer(arrays.pairs), pointer(arrays.ranks), pointer(arrays.near),
-        pointer(arrays.places), pointer(arrays.spare),
+        pointer(arrays.places), pointer(arrays.spare), pointer(arrays.gains),
     )  # fmt: skip
     (columns, height), width, made = table.shape, batch.columns.shape[1], 0
     for number in range(len(batch.sizes)):

@@ -17,6 +17,7 @@ from burnish.trees.leaves import leaf_values
 from burnish.trees.machine import add_in_any_order
 from burnish.trees.matrix import Matrix
 
+MOST_EXACT_VOTES = 1 << 20  # ranks times classes; more would take longer than the rest of a tree
 LARGEST_TARGET = float(np.finfo(np.float32).max)  # leaves are float32
 
 
@@ -32,15 +33,19 @@ class Rules:
     gain: float = 0.0  # the least fall in impurity, as a mean over the tree's weight
     tried: int | None = None  # columns drawn at each node
     random_cuts: bool = False  # one random cut a column, as in extremely randomised trees
+    exact: bool = False  # try every cut of the best few columns, which is slower
     entropy: bool = False  # in place of Gini impurity
     class_weights: tuple[float, ...] = ()  # multiply the rows' weights inside the tree alone
 
-    def limits(self, classes: int, rows: int, columns: int) -> Limits:
+    def limits(self, classes: int, binned: Binned) -> Limits:
         """The rules in exactly the types that the kernel was compiled for."""
+        (columns, rows), ranks = binned.ranks.shape, binned.edges.shape[1]
+        exact = self.exact and not self.random_cuts and ranks * classes <= MOST_EXACT_VOTES
         return Limits(
             classes=int(classes),
             entropy=bool(self.entropy and classes),
             random_cuts=bool(self.random_cuts),
+            exact_ranks=ranks if exact else 0,
             tried=int(self.tried or columns),
             depth=int(rows if self.depth is None else min(max(self.depth, 0), rows)),
             splits=int(min(self.leaves or 1, rows)) - 1,
@@ -99,7 +104,7 @@ class Training:
         if rules.class_weights:
             weights = weights * np.take(rules.class_weights, self.targets.astype(np.intp))
         (trees, rows), width = weights.shape, len(self.binned.ranks)
-        limits = rules.limits(self.classes, rows, width)
+        limits = rules.limits(self.classes, self.binned)
         most = min(rows, 2 ** min(limits.depth, 31))
         batch = Batch(
             samples=np.empty((trees, rows, 2)),
@@ -115,7 +120,7 @@ class Training:
         _lay_out(weights, self.targets, batch)
         if not batch.counts.all():
             raise BurnishError("A tree was given no row with any weight. Raise the class weights.")
-        room, nodes = make_room(rows, self.classes), np.empty(most + 1, NODE)
+        room, nodes = make_room(rows, batch.columns.shape[1], limits), np.empty(most + 1, NODE)
         made = grow(self.binned.ranks, self.binned.edges, batch, limits, room, nodes)
         leaves = leaf_values(batch, made, self.classes, reached)
         totals = batch.gains.sum(axis=1, keepdims=True)
