@@ -88,7 +88,7 @@ def read_numbers(y: Any, rows: int) -> NDArray[np.float64]:
 def read_weights(weights: Any, rows: int) -> NDArray[np.float64]:
     """A weight for each row, from none, one number or an array."""
     if weights is None or isinstance(weights, Real):
-        return np.full(rows, 1.0 if weights is None else weights, np.float64)
+        return np.broadcast_to(1.0 if weights is None else float(weights), rows)
     with user_errors():
         given: NDArray[np.float64] = check_array(weights, ensure_2d=False, dtype=np.float64)
     if given.shape != (rows,):

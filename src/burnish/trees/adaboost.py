@@ -110,13 +110,13 @@ def _samme(
     training: Training, weights: Floats, rules: Rules, rate: float, random: np.random.Generator
 ) -> Iterator[_Round]:
     classes, reached = training.classes, np.zeros(len(weights), np.int32)
-    weights = weights / weights.sum()
+    weights /= weights.sum()
+    wrong = np.empty(len(weights), np.bool_)
     while True:
         tree = training.grow(weights[None], rules, draw_seeds(random, 1), reached=reached)
         winners = tree.leaves.argmax(axis=1)
         votes = (winners[:, None] == np.arange(classes)).astype(np.float32)
-        wrong = winners.astype(np.float64).take(reached, mode="clip") != training.targets
-        error = _weight_of(wrong, weights)
+        error = _mark_errors(winners, reached, training.targets, weights, wrong)
         if error <= 0:
             yield _Round(tree._replace(leaves=votes), 1.0, 0.0)
         if not 0 < error < 1 - 1 / classes:
@@ -129,9 +129,17 @@ def _samme(
 
 
 @kernel
-def _weight_of(wrong: NDArray[np.bool_], weights: Floats) -> float:
+def _mark_errors(
+    winners: NDArray[np.intp],
+    reached: NDArray[np.int32],
+    targets: Floats,
+    weights: Floats,
+    wrong: NDArray[np.bool_],
+) -> float:
+    """Note which rows reached a leaf of another class, and return their share of the weight."""
     total, part = 0.0, 0.0
     for row in range(len(weights)):
+        wrong[row] = winners[np.uint32(reached[row])] != targets[row]
         total = add_in_any_order(total, weights[row])
         part = add_in_any_order(part, weights[row] * wrong[row])
     return float(part / total)
