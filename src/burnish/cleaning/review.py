@@ -34,9 +34,11 @@ class Review:
         """Read a ledger, and refuse one that was not made from this table."""
         given = load_table(edited, {}, list(ledger.SCHEMA))
         source = given.source if given.source != "the table" else "the ledger"
+        fields = {column.name.lower(): column for column in given.cells}
+        fields.setdefault("reason", pl.Series([None] * given.cells.height))
         for name in READ:
-            require_known(name, given.cells.columns, "column", f"{source} is not a ledger")
-        lines = pl.DataFrame([stripped(as_text(given.cells[name])) for name in READ])
+            require_known(name, fields, "column", f"{source} is not a ledger")
+        lines = pl.DataFrame({name: stripped(as_text(fields[name])) for name in READ})
         lines = lines.with_columns(
             pl.col("reason").fill_null("set in review"),
             applied=_truths(lines, source),
