@@ -20,11 +20,6 @@ def is_pandas(data: object) -> bool:
     return pandas is not None and isinstance(data, pandas.DataFrame | pandas.Series)
 
 
-def to_polars(frame: Frame) -> pl.DataFrame:
-    """A polars frame with the same cells."""
-    return frame if isinstance(frame, pl.DataFrame) else pl.from_pandas(frame)
-
-
 def like(table: pl.DataFrame, given: object) -> Any:
     """`table` as pandas if `given` was pandas, and otherwise as it is."""
     return table.to_pandas() if is_pandas(given) else table

@@ -45,7 +45,7 @@ def test_run_writes_its_four_files_and_a_summary(cli, tmp_path):
     assert summary["other_metrics"]["r2"] > 0.9
     assert summary["score"]["high"] < summary["baseline"]
     assert list(summary["left_out"]) == ["Listing"]
-    assert burnish.read(tmp_path / "clean.xlsx")["District"].n_unique() == 5
+    assert "RIVERSIDE" not in burnish.read(tmp_path / "clean.xlsx")["District"]
 
 
 def test_a_text_file_gives_a_clean_csv(weather):

@@ -83,3 +83,13 @@ def test_intervals_cover_small_and_large_predictions_alike(coverage):
 def test_a_coverage_that_cannot_be_promised_is_refused(coverage, words):
     with pytest.raises(BurnishError, match=words):
         learn_intervals(np.arange(30.0), np.zeros(30)).around(np.zeros(1), coverage)
+
+
+def test_the_luck_in_choosing_is_taken_off_twice_and_never_added():
+    truth, outcome = np.random.default_rng(0).normal(0, 100, ROWS), Outcome("y")
+
+    def score(error_when_chosen_on_all_rows):
+        honest, flattered = truth[:, None] + 1, truth[:, None] + error_when_chosen_on_all_rows
+        return judge(outcome, "mae", truth, honest, np.ones(1), EVENLY, flattered).score.value
+
+    assert [score(0.9), score(1.3)] == pytest.approx([1.1, 1])

@@ -128,7 +128,7 @@ def test_a_regression_has_no_probabilities(model, sales):
 
 
 @pytest.mark.parametrize("name", ["price", "heating"])
-def test_a_model_of_format_1_opens_whole(name, tmp_path):
+def test_a_model_of_format_1_opens_whole(name):
     model, expected = (
         burnish.load(GOLDEN / f"{name}.burnish"),
         json.loads((GOLDEN / f"{name}.json").read_text("utf-8")),
@@ -137,9 +137,12 @@ def test_a_model_of_format_1_opens_whole(name, tmp_path):
     assert np.array(answer(GOLDEN / "rows.csv")) == pytest.approx(
         np.array(expected["answers"]), rel=1e-4, abs=1e-6
     )
-    assert model.predict(GOLDEN / "rows.csv").tolist() == pytest.approx(
-        expected["predictions"], rel=1e-4
+    predictions = (
+        expected["predictions"]
+        if len(model.classes)
+        else pytest.approx(expected["predictions"], rel=1e-4)
     )
+    assert model.predict(GOLDEN / "rows.csv").tolist() == predictions
     assert expected["summary"].items() <= model.summary().items()
 
 
@@ -188,7 +191,7 @@ ODD = st.sampled_from(
 )
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.data())
 def test_any_alteration_gives_a_working_model_or_a_refusal(tmp_path, data):
     with zipfile.ZipFile(

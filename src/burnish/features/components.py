@@ -32,9 +32,9 @@ class Components:
     axes: Matrix
 
     def __call__(self, matrix: Matrix) -> Matrix:
-        return np.hstack([matrix, self.scores(matrix)])
+        return np.hstack([matrix, self.added(matrix)])
 
-    def scores(self, matrix: Matrix) -> Matrix:
+    def added(self, matrix: Matrix) -> Matrix:
         """The projections alone."""
         return narrow(self.scaling(matrix).astype(float) @ self.axes)
 

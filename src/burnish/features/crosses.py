@@ -34,6 +34,10 @@ class Lookup:
     values: Matrix
     relative_to: int = -1  # a column from which to subtract the statistic
 
+    def __post_init__(self) -> None:
+        if self.keys.shape != self.values.shape:
+            raise ValueError("the groups and their statistics differ in number")
+
     def __call__(self, matrix: Matrix) -> Matrix:
         keys = _keys(matrix, self.columns)
         places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
@@ -49,8 +53,13 @@ class Crosses:
     lookups: tuple[Lookup, ...]
 
     def __call__(self, matrix: Matrix) -> Matrix:
-        looked_up = [lookup(matrix) for lookup in self.lookups]
-        return np.column_stack([matrix, _calculate(matrix, self.sums), *looked_up])
+        return np.hstack([matrix, self.added(matrix)])
+
+    def added(self, matrix: Matrix) -> Matrix:
+        """The crosses alone."""
+        return np.column_stack(
+            [_calculate(matrix, self.sums), *(lookup(matrix) for lookup in self.lookups)]
+        )
 
 
 def learn_crosses(

@@ -32,7 +32,7 @@ CALENDAR = ("days", "month", "day", "weekday", "day of year")
 
 @dataclass(frozen=True)
 class DateColumn:
-    """Its features are its parts, and then the day or time as a category, where each has many rows."""
+    """Its features are its parts, and the day or time as a category if each has many rows."""
 
     name: str
     parts: tuple[str, ...]
@@ -55,7 +55,10 @@ class DateColumn:
             return []
         days = _parts(cells, ("days",))["days"]
         far = int((~days.is_between(self.span[0] - YEAR, self.span[1] + YEAR)).sum())
-        note = f'Column "{self.name}" has {counted(far, "date")} over a year from any seen in training.'
+        note = (
+            f'Column "{self.name}" has {counted(far, "date")} over a year from any seen in '
+            "training."
+        )
         return [note] if far else []
 
 

@@ -14,6 +14,8 @@ from burnish.folds import Rows
 
 INNER_FOLDS = 5
 CROWDED = 100  # one label among this many barely moves a mean, so the mean is used as it is
+RIDGE_ENTRIES = 5_000_000  # the ridge learns from no more of them; later rows are new to it
+LEAST_RIDGE_ROWS = 5000
 MANY_LEVELS = 30  # beyond this, one-hot columns no longer give a model every level
 
 
@@ -38,7 +40,8 @@ def learn_encoding(
 ) -> tuple[Encoding, Matrix]:
     """The encoding for new rows, and the training rows encoded out of fold.
 
-    `signal` has the labels as columns of numbers, and `inner` has each row's inner fold.
+    `signal` has the labels as columns of numbers, and `inner` has each row's inner fold. The rows
+    are in random order.
     """
     categories = np.flatnonzero(levels).astype(np.int32)
     offsets = (np.cumsum(levels) - levels)[categories].astype(np.int32)
@@ -50,8 +53,13 @@ def learn_encoding(
         encoded.append(held_out)
     ridge = None
     if features.words or levels.max() > MANY_LEVELS:
-        ridge, held_out = learn_ridge(features, levels, places, signal, inner)
-        encoded.append(held_out)
+        entries = features.matrix.size + sum(block.nnz for block in features.words)
+        rows = max(LEAST_RIDGE_ROWS, len(signal) * RIDGE_ENTRIES // (entries * signal.shape[1]))
+        first, later = slice(rows), slice(rows, None)
+        ridge, held_out = learn_ridge(
+            features.take(first), levels, places[first], signal[first], inner[first]
+        )
+        encoded.append(np.vstack([held_out, ridge(features.take(later), places[later])]))
     return Encoding(categories, offsets, np.vstack(tables), ridge), np.hstack(encoded)
 
 

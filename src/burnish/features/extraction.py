@@ -16,7 +16,7 @@ from burnish.folds import Floats
 from burnish.threads import thread_map
 
 FAR = 1e4  # a column this many times further from zero than it is wide would blur in float32
-MARGIN = 0.1  # of the training range; new rows often pass its ends by a little
+MARGIN = 0.25  # of the training range; new rows often pass its ends by a little
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,8 @@ class Extraction:
         outside = ((values < self.lowest - margin) | (values > self.highest + margin)).sum(axis=0)
         for place in np.flatnonzero(outside):
             notes.append(
-                f'Column "{self.numbers[place]}" has {counted(int(outside[place]), "value")} well outside the '
+                f'Column "{self.numbers[place]}" has {counted(int(outside[place]), "value")} well '
+                "outside the "
                 f"range seen in training, {self.lowest[place]:g} to {self.highest[place]:g}."
             )
         dates = (column for column in self.others if isinstance(column, DateColumn))

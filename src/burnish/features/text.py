@@ -12,7 +12,7 @@ from burnish.features.onehot import Levels
 from burnish.features.words import Words, learn_words
 
 FEW_LEVELS = 30  # a model learns each of so few levels directly, and gains nothing from their parts
-MOST_LEVELS = 10_000
+MOST_LEVELS = 100_000
 RECURRING_PAIRS = (
     0.1  # for each lone value; with fewer, lone values belong to their rows, and are not kept
 )
@@ -21,6 +21,7 @@ LEAST_SHARE = 0.02  # of cells that must have a number, for it to be a feature
 DEMANDING = {"duration": 0.5, "size": 0.8}  # "320d" and "4 m" turn up in any text
 LABEL_SHARE = 0.3  # of cells that must share a label with others, for it to be a feature
 STUDIED_TEXTS = 20_000
+STUDIED_BYTES = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,10 @@ def learn_text(cells: pl.Series) -> TextColumn:
     whole = _ranked(counts["cell"], counts["count"], 1 if _recurs(counts["count"]) else 2)
 
     studied = counts.drop_nulls("cell")
-    studied = studied[spread_rows(studied.height, STUDIED_TEXTS)]
+    size = max(1, float(studied["cell"].str.len_bytes().sum()) / max(studied.height, 1))
+    studied = studied[
+        spread_rows(studied.height, min(STUDIED_TEXTS, max(500, int(STUDIED_BYTES / size))))
+    ]
     texts, weights = composite.plain(studied["cell"]).alias("text"), studied["count"]
     numeric = _share(weights, texts.str.contains("[0-9]")) > COMPOSITE_SHARE
     numbers = (

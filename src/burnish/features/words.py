@@ -22,6 +22,10 @@ class Words:
     rarity: Matrix
     topics: Matrix  # grams by dense columns
 
+    def __post_init__(self) -> None:
+        if not self.hashes.shape == self.rarity.shape == self.topics.shape[:1]:
+            raise ValueError("the grams and their weights differ in number")
+
     def weigh(self, texts: pl.Series) -> Sparse:
         """One row of unit length for each text."""
         weights = _present(*_grams(texts), self.hashes)
@@ -41,7 +45,7 @@ def learn_words(texts: pl.Series) -> Words | None:
         return None
     hashes, share = hashes[kept], spread[kept] / len(texts)
     rarity = (1 - np.log(share)).astype(np.float32)
-    weights = Words(hashes, rarity, np.empty((0, 0), np.float32)).weigh(texts)
+    weights = Words(hashes, rarity, np.empty((len(hashes), 0), np.float32)).weigh(texts)
 
     telling = np.minimum(share, 1 - share) * (hashes % 2 == 0)
     common = np.argsort(-telling, kind="stable")[

@@ -55,7 +55,10 @@ class Evaluation(Reported):
         )
         words = f"In training, validation gave {shown(self.expected.value)}."
         if worse := best > promised:
-            words += " These rows score clearly worse: they may differ from those of training, and a new fit may help."
+            words += (
+                " These rows score clearly worse: they may differ from those of training, and a "
+                "new fit may help."
+            )
         return [
             *account.judged(self.outcome, self.judgement),
             Text(words, warning=worse),
@@ -93,7 +96,8 @@ def evaluate(model: Model | FilePath, data: Data, **reading: Unpack[ReadOptions]
         )
         if len(new):
             notes.append(
-                f"Training had no class {listed(as_text(new).to_list())}, so those rows count as errors."
+                f"Training had no class {listed(as_text(new).to_list())}, so those rows count as "
+                "errors."
             )
             outcome = replace(
                 outcome,

@@ -40,7 +40,10 @@ class Run(Reported):
     def overview(self) -> Sequence[Block]:
         totals, table = clean_page.totals(self.cleaned.ledger), self.cleaned.frame
         counts = ", ".join(f"{count:,} {status}" for status, count in totals.items() if count)
-        read = f"Read {table.height:,} rows by {table.width:,} columns. Ledger: {counts or 'no changes'}."
+        read = (
+            f"Read {table.height:,} rows by {table.width:,} columns. Ledger: "
+            f"{counts or 'no changes'}."
+        )
         return [Text(read), *self.model.overview()]
 
     def page(self) -> Page:

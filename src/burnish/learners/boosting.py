@@ -24,6 +24,7 @@ FIRST_STAGE = 0.2
 GROWTH = 1.13
 LEAST_STAGES = 12  # which is a distance of about 1, where the first fit of the mean ends
 FASTEST = 0.3
+CELL_COST = 5000  # operations for about 150 rounds; with fewer, more rows no longer pay
 FIELDS = ("split_feature", "threshold", "decision_type", "left_child", "right_child", "leaf_value")
 TREE = re.compile("(?s)" + ".*?".join(rf"\n{name}=([^\n]*)" for name in FIELDS))
 DEFAULT_LEFT, SAW_GAPS = 2, 8  # bits of LightGBM's decision type
@@ -51,9 +52,10 @@ def fit_boosting(
     furthest: float = math.inf,
     **settings: Any,
 ) -> Stages:
-    """`rate` is the lowest worth using. It rises if `distance` is otherwise out of reach in time."""
+    """`rate` is the lowest worth using. It rises if `distance` is otherwise out of reach."""
     import lightgbm
 
+    lesson = lesson.sample(CELL_COST * lesson.train.shape[1] * lesson.outputs)
     parameters = _parameters(lesson, rate) | settings
     train = lightgbm.Dataset(lesson.train, lesson.truth, params=parameters)
     booster = lightgbm.Booster(parameters, train)

@@ -9,6 +9,7 @@ from burnish.trees import adaboost, bagging
 from burnish.trees.forest import Forest
 from burnish.trees.tree import Rules
 
+CELL_COST = 8000  # operations for a few dozen trees
 MOST_LEAVES = 2500  # with this many rows for each leaf allowed, a saved forest stays small
 LEAF_VALUES = 15_000  # and so it does with many classes, each with a value at every leaf
 SHARPNESSES = (0.8, 1.0, 1.15, 1.3, 1.5, 1.8, 2.2, 3.0, 5.0)
@@ -20,12 +21,14 @@ def fit_forest(
     lesson: Lesson, trees: int = 150, share: float = 0.33, leaf_rows: int = 2, extra: bool = False
 ) -> Stages:
     """Each split tries `share` of the columns: all of them is bagging. `extra` cuts at random."""
+    lesson = lesson.sample(CELL_COST * lesson.train.shape[1] * (0.2 + share))
     bagged = _bag(lesson, trees, share, leaf_rows, extra)
     return _voted(lesson, bagged.forest, SHARPNESSES, FLOOR / max(lesson.classes, 1))
 
 
 def fit_adaboost(lesson: Lesson, trees: int = 150, depth: int = 3, rate: float = 0.5) -> Stages:
     """Regression takes the trees' weighted mean, which a sum of trees can hold."""
+    lesson = lesson.sample(CELL_COST * lesson.train.shape[1])
     return _voted(lesson, boosted(lesson, trees, depth, rate).forest, VOTE_SHARPNESSES, 0)
 
 

@@ -19,7 +19,7 @@ PENALTIES = (20.0, 6.0, 2.0, 0.7, 0.2, 0.05)  # times the noise that the likelih
 SHARPNESSES = (1.0, 1.2, 1.45, 1.75, 2.1, 2.5)
 FLOOR = 0.03  # added to each class's fitted share, which is rough near zero
 CLUSTER = 3  # rows averaged into a centre, so that no centre is a training row
-MOST_CENTRES = 3000
+MOST_CENTRES = 2000  # their system then takes 32 MB
 UNTIMED_OPERATIONS = 2e10
 ENTRY_COST = 250  # operations that one likeness takes, beside those of its dot product
 BATCH = 250
@@ -127,10 +127,10 @@ def _centres(points: Matrix, count: int) -> Matrix:
 
 def _solve(points: Floats, centres: Floats, wanted: Floats, penalties: list[float]) -> list[Floats]:
     gram, moment = np.zeros((len(centres), len(centres))), np.zeros((len(centres), wanted.shape[1]))
-    for start in range(0, len(points), 8 * BLOCK):
-        block = likeness(distances(points[start : start + 8 * BLOCK], centres))
+    for start in range(0, len(points), 4 * BLOCK):
+        block = likeness(distances(points[start : start + 4 * BLOCK], centres))
         gram += block.T @ block
-        moment += block.T @ wanted[start : start + 8 * BLOCK]
+        moment += block.T @ wanted[start : start + 4 * BLOCK]
     among = likeness(distances(centres, centres))
     gram[np.diag_indices_from(gram)] *= 1 + 1e-10  # against centres that all but coincide
     gram[np.diag_indices_from(gram)] += 1e-9

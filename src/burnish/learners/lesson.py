@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from threading import Event
 
@@ -15,6 +15,7 @@ from burnish.model.metrics import Truth, own_probability
 from burnish.model.steps import Probabilities, run_steps
 
 Chain = tuple[Step, ...]
+LEAST_ROWS = 1000
 PROGRESS = 0.0005  # a smaller fall in the loss is not worth more stages
 
 
@@ -58,6 +59,11 @@ class Lesson:
     def outputs(self) -> int:
         """Scores for each row: one is enough for two classes."""
         return self.classes if self.classes > 2 else 1
+
+    def sample(self, cost: float) -> "Lesson":
+        """As many training rows as the time left pays for, at `cost` operations each."""
+        rows = math.ceil(min(len(self.train), max(LEAST_ROWS, self.clock.operations() / cost)))
+        return replace(self, train=self.train[:rows], truth=self.truth[:rows])
 
     def wanted(self) -> Matrix:
         """The truth as one column for each output."""

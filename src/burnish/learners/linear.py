@@ -12,6 +12,8 @@ from burnish.learners.lesson import Lesson, Stages, answered, row_losses, temper
 from burnish.model.steps import Layer, run_steps, softmax
 from burnish.projection.lda import fit_lda
 
+SCALING_COST = 1000
+LOGISTIC_COST = 8000  # products with one vector run far below a matrix product's speed
 SHRINKAGE = 0.05
 SHARPNESSES = (1.2, 1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1, 0.03)
 PENALTIES = np.geomspace(1e4, 1e-2, 13)
@@ -22,14 +24,19 @@ LEAST_STAGES = 7  # under strong penalties the loss barely moves, and says nothi
 def fit_linear(lesson: Lesson, bends: int = 0, unskew: bool = False) -> Stages:
     """With `bends`, each number may bend, which makes this an additive model."""
     scaling = learn_scaling(lesson.train, lesson.levels, unskew, bends)
-    rows = _affordable_rows(lesson, len(scaling.sources))
-    train, test = scaling(lesson.train[:rows]), scaling(lesson.test)
+    columns = len(scaling.sources)
+    lesson = lesson.sample(
+        LOGISTIC_COST * columns * lesson.outputs**0.5
+        if lesson.classes
+        else _matrix_cost(lesson, columns)
+    )
+    train, test = scaling(lesson.train), scaling(lesson.test)
     centre = train.mean(axis=0)
     train -= centre
     path = (
         _logistic_path(lesson, train, test - centre)
         if lesson.classes
-        else _ridge_path(train, lesson.wanted()[:rows])
+        else _ridge_path(train, lesson.wanted())
     )
     layers = [Layer(narrow(weights), narrow(bias - centre @ weights)) for weights, bias in path]
     return answered((scaling,), test, [(layer, *lesson.link()) for layer in layers])
@@ -38,10 +45,10 @@ def fit_linear(lesson: Lesson, bends: int = 0, unskew: bool = False) -> Stages:
 def fit_discriminant(lesson: Lesson, bends: int = 0) -> Stages:
     """LDA. Its probabilities are often too sure, so each stage softens them further."""
     scaling = learn_scaling(lesson.train, lesson.levels, bends=bends)
-    rows = _affordable_rows(lesson, len(scaling.sources))
+    lesson = lesson.sample(_matrix_cost(lesson, len(scaling.sources)))
     fitted = fit_lda(
-        scaling(lesson.train[:rows]),
-        lesson.truth[:rows],
+        scaling(lesson.train),
+        lesson.truth,
         classes=lesson.classes,
         shrinkage=SHRINKAGE,
         threads=1,
@@ -51,14 +58,9 @@ def fit_discriminant(lesson: Lesson, bends: int = 0) -> Stages:
     return tempered((scaling, layer), layer(scaling(lesson.test)), SHARPNESSES)
 
 
-def _affordable_rows(lesson: Lesson, columns: int) -> int:
-    """Products with one vector run far below a matrix product's speed, hence the large factor."""
-    cost = (
-        4000 * columns * lesson.outputs**0.5
-        if lesson.classes
-        else 3 * columns * min(columns, len(lesson.train)) + 1000 * columns
-    )
-    return math.ceil(min(len(lesson.train), max(500, lesson.clock.operations() / cost)))
+def _matrix_cost(lesson: Lesson, columns: int) -> float:
+    """Operations for each row: its scaling, and its part in a Gram matrix."""
+    return columns * (SCALING_COST + 3 * min(columns, len(lesson.train)))
 
 
 def _ridge_path(train: Matrix, wanted: Matrix) -> list[tuple[Floats, Floats]]:
@@ -73,7 +75,7 @@ def _ridge_path(train: Matrix, wanted: Matrix) -> list[tuple[Floats, Floats]]:
 
 def _logistic_path(lesson: Lesson, train: Matrix, test: Matrix) -> list[tuple[Floats, Floats]]:
     """Each fit starts from the last, and the path ends once weaker penalties stop helping."""
-    truth, wanted = lesson.truth[: len(train)], lesson.wanted()[: len(train)]
+    truth, wanted = lesson.truth, lesson.wanted()
     shape = (train.shape[1] + 1, lesson.outputs)
 
     def objective(flat: Floats, penalty: float) -> tuple[float, Floats]:

@@ -1,6 +1,5 @@
 """A small neural network, trained for as many steps as the clock allows."""
 
-import math
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -41,11 +40,8 @@ def fit_network(
     `noise`, in deviations of each input, is added to the training rows.
     """
     scaling = learn_scaling(lesson.train, lesson.levels, bends=bends)
-    cells = min(MOST_CELLS, max(1e6, lesson.clock.operations() / CELL_COST))
-    train, test = (
-        scaling(lesson.train[: math.ceil(cells / len(scaling.sources))]),
-        scaling(lesson.test),
-    )
+    lesson = lesson.sample(CELL_COST * len(scaling.sources))
+    train, test = scaling(lesson.train[: MOST_CELLS // len(scaling.sources)]), scaling(lesson.test)
     centre = train.mean(axis=0)
     train -= centre
     rng = np.random.default_rng(lesson.seed)

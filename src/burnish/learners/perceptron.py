@@ -1,7 +1,7 @@
 """A multilayer perceptron in training.
 
-Hidden layers move by Muon (Keller Jordan): momentum with its singular values pushed to one. Adam moves the
-biases and the last layer. The weights that are kept are a running average.
+Hidden layers move by Keller Jordan's Muon: momentum with its singular values pushed towards one.
+Adam moves the biases and the last layer. The weights that are kept are a running average.
 """
 
 import math

@@ -18,7 +18,10 @@ SHOWN_COLUMNS = 5
 SHOWN_LEFT_OUT = 10
 COMBINED = {
     "greedy": "The final model is a weighted average of the candidates that have a weight.",
-    "stack": "The final model is a stack: a regression on the answers of the candidates that have a weight.",
+    "stack": (
+        "The final model is a stack: a regression on the answers of the candidates that have a "
+        "weight."
+    ),
     "best": "The final model is the best single candidate.",
 }
 
@@ -78,7 +81,8 @@ def page(outcome: Outcome, findings: Findings, more: Sequence[Section] = ()) -> 
     """The full report. `more` is what was read and changed."""
     judgement, label = findings.judgement, METRICS[findings.judgement.score.metric].label
     method = (
-        f"The score was measured on {findings.validation}. Each choice of model, settings and blend "
+        f"The score was measured on {findings.validation}. Each choice of model, settings and "
+        "blend "
         "was also made without the rows that judge it."
     )
     columns: list[Block] = [importance_chart(findings.importance)]
@@ -112,17 +116,20 @@ def judged(outcome: Outcome, judgement: Judgement) -> list[Block]:
     values = judgement.others | {score.metric: score.value}
     if not judgement.beats_baseline:
         words = Text(
-            "The model is no better than guessing, as far as these rows can show. Do not rely on it: it needs more rows, or columns that say more.",
+            "The model is no better than guessing, as far as these rows can show. Do not rely on "
+            "it: it needs more rows, or columns that say more.",
             warning=True,
         )
     elif outcome.classes:
         counts = judgement.counts.sum(axis=1)
         words = Text(
-            f"The model picks the right class for {values['accuracy']:.1%} of rows; the commonest class makes up {counts.max() / counts.sum():.1%}."
+            f"The model picks the right class for {values['accuracy']:.1%} of rows; the commonest "
+            f"class makes up {counts.max() / counts.sum():.1%}."
         )
     else:
         words = Text(
-            f"The model explains {max(values['r2'], 0):.1%} of the variation in {outcome.name}, and is off by {shown(values['mae'])} on average."
+            f"The model explains {max(values['r2'], 0):.1%} of the variation in {outcome.name}, "
+            f"and is off by {shown(values['mae'])} on average."
         )
     blocks: list[Block] = [Figures(figures), words, Text(f"{metric.label} is {metric.meaning}.")]
     return blocks
@@ -141,7 +148,10 @@ def _subject(outcome: Outcome, findings: Findings) -> str:
     kind = f"{len(outcome.classes)} classes" if outcome.classes else "a number"
     if outcome.task == "binary":
         kind += f', with "{outcome.classes[outcome.positive]}" as the positive one'
-    return f'A model of "{outcome.name}" ({kind}), from {counted(findings.rows, "row")} of {findings.source}.'
+    return (
+        f'A model of "{outcome.name}" ({kind}), from {counted(findings.rows, "row")} of '
+        f"{findings.source}."
+    )
 
 
 def _verdict(outcome: Outcome, findings: Findings) -> list[Block]:
@@ -151,11 +161,20 @@ def _verdict(outcome: Outcome, findings: Findings) -> list[Block]:
 
 def _stricter(stricter: Stricter) -> Text:
     name, score = stricter.column, stricter.score
-    result = f"a quick model's {METRICS[score.metric].label} is {_figure(score.value)} ({_interval(score)})"
+    result = (
+        f"a quick model's {METRICS[score.metric].label} is {_figure(score.value)} "
+        f"({_interval(score)})"
+    )
     if stricter.option == "group":
-        words = f'Stricter score: "{name}" repeats. On rows whose "{name}" it has never seen, {result}. If new rows will be like that, pass --group "{name}".'
+        words = (
+            f'Stricter score: "{name}" repeats. On rows whose "{name}" it has never seen, '
+            f'{result}. If new rows will be like that, pass --group "{name}".'
+        )
     else:
-        words = f'Stricter score: the rows are in order of "{name}". On later rows only, {result}. To forecast, pass --order-by "{name}".'
+        words = (
+            f'Stricter score: the rows are in order of "{name}". On later rows only, {result}. To '
+            f'forecast, pass --order-by "{name}".'
+        )
     return Text(words, warning=True)
 
 

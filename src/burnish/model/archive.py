@@ -17,6 +17,7 @@ from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from burnish.cleaning.recipe import Recipe
@@ -40,7 +41,7 @@ MOST_BYTES = 2 << 30  # unpacked
 MOST_GROWTH = 200  # of the whole file on unpacking; a real one grows about threefold
 STEPS = (Components, Crosses, Kernel, Layer, Probabilities, Scaling, Selection, Trees, Unwarp)
 SELF_SAVING = (Recipe, ColumnType)
-# All that a cut or altered file can raise, in zipfile, json, NumPy and the classes built.
+# All that a cut or altered file can raise, in zipfile, json, NumPy, polars and the classes built.
 DAMAGE = (
     ArithmeticError,
     AttributeError,
@@ -53,6 +54,7 @@ DAMAGE = (
     ValueError,
     zipfile.BadZipFile,
     zlib.error,
+    pl.exceptions.PolarsError,
 )
 
 
@@ -96,7 +98,8 @@ def read_archive(
             "Copy it again, or make a new one with `burnish run`."
         ) from error
     raise BurnishError(
-        f"{path} has format version {index['version']}, and this burnish reads up to {VERSION}. Upgrade burnish."
+        f"{path} has format version {index['version']}, and this burnish reads up to {VERSION}. "
+        "Upgrade burnish."
     )
 
 

@@ -30,7 +30,7 @@ def importance_chart(importance: Mapping[str, float]) -> Chart:
     }
     layout = {
         "height": 110 + 24 * len(names),
-        "xaxis": {"tickformat": ".0%", "title": {"text": "Share of the harm"}},
+        "xaxis": {"tickformat": ".0%", "title": {"text": "Share of what the model relies on"}},
         "yaxis": {"type": "category", "autorange": "reversed", "dtick": 1, "ticklabelstandoff": 6},
     }
     caption = (
@@ -56,7 +56,9 @@ def _confusion(outcome: Outcome, judgement: Judgement) -> Chart:
         "z": counts / counts.sum(axis=1, keepdims=True).clip(1),
         "text": counts,
         "texttemplate": "%{text:,}" if len(names) <= LABELLED_CLASSES else "",
-        "hovertemplate": "Actual %{y}<br>Predicted %{x}<br>%{text:,} rows (%{z:.0%})<extra></extra>",
+        "hovertemplate": (
+            "Actual %{y}<br>Predicted %{x}<br>%{text:,} rows (%{z:.0%})<extra></extra>"
+        ),
         "colorscale": [[0, "#fdfaf6"], SHADES[1]],
         "showscale": False,
         "zmin": 0,
@@ -102,7 +104,10 @@ def _calibration(outcome: Outcome, judgement: Judgement) -> Chart:
         "xaxis": axis | {"title": {"text": f"Probability given to {subject}"}},
         "yaxis": axis | {"title": {"text": "How often it was so"}},
     }
-    caption = "Calibration: on the dotted line, what is given 70% happens 70% of the time. Larger dots hold more rows."
+    caption = (
+        "Calibration: on the dotted line, what is given 70% happens 70% of the time. Larger dots "
+        "hold more rows."
+    )
     return Chart([GUIDE | {"x": [0, 1], "y": [0, 1]}, dots], layout, caption)
 
 
@@ -117,18 +122,23 @@ def _against_actual(outcome: Outcome, judgement: Judgement) -> Chart:
         "y": middles[down],
         "text": rows,
         "marker": {
-            "size": 4 + 9 * depth,
+            "size": 4 + 6 * depth,
             "color": depth,
             "colorscale": [[0, "#dfa77e"], SHADES[1]],
             "line": {"width": 0},
         },
-        "hovertemplate": "Predicted about %{x:,.4~r}<br>Actual about %{y:,.4~r}<br>%{text:,} rows<extra></extra>",
+        "hovertemplate": (
+            "Predicted about %{x:,.4~r}<br>Actual about %{y:,.4~r}<br>%{text:,} rows<extra></extra>"
+        ),
     }
     layout = {
-        "height": 460,
+        "height": 560,
         "showlegend": False,
         "xaxis": {"title": {"text": f"Predicted {outcome.name}"}},
         "yaxis": {"title": {"text": f"Actual {outcome.name}"}},
     }
-    caption = "A perfect model has every row on the dotted line. Larger, darker dots hold more rows, and the most extreme rows are drawn at the edge."
+    caption = (
+        "A perfect model has every row on the dotted line. Larger, darker dots hold more rows, "
+        "and the most extreme rows are drawn at the edge."
+    )
     return Chart([GUIDE | {"x": edges[[0, -1]], "y": edges[[0, -1]]}, dots], layout, caption)

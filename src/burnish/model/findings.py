@@ -30,13 +30,13 @@ class Stricter:
 class Findings:
     """Counts, averages and sentences; no rows."""
 
-    source: str
     rows: int
     validation: str  # how the score was measured, in words
     judgement: Judgement
-    stricter: Stricter | None
     combined: str  # "greedy", "stack" or "best"
     leaderboard: tuple[Standing, ...]
     importance: dict[str, float]
     left_out: dict[str, str]
-    notes: tuple[str, ...]
+    stricter: Stricter | None = None
+    notes: tuple[str, ...] = ()
+    source: str = ""

@@ -15,6 +15,8 @@ from burnish.model.outcome import Outcome
 
 BUCKETS = 20
 STUDENT_T = 2.093  # 95%, two-sided, with one degree of freedom fewer than the buckets
+# In cross-validation two rows each help to predict the other, so a chance likeness counts twice.
+PAIRED = math.sqrt(2)
 CALIBRATION_BINS = 10
 GRID = 50
 
@@ -44,33 +46,61 @@ class Judgement:
 
 
 def judge(
-    outcome: Outcome, metric: str, truth: Truth, answers: Floats, tilt: Floats, buckets: Rows
+    outcome: Outcome,
+    metric: str,
+    truth: Truth,
+    answers: Floats,
+    tilt: Floats,
+    buckets: Rows,
+    flattered: Floats | None = None,
 ) -> Judgement:
-    """Rows that resemble each other share a bucket, so that they count as one piece of evidence."""
+    """Rows that resemble each other share a bucket, so that they count as one piece of evidence.
+
+    `flattered` is the answers under choices made on all rows, where `answers` has each part under
+    choices made on the others. That removes only half of the luck in choosing, because the other
+    parts' answers come from models that saw this part. The other half is taken off here.
+    """
     usual, tilt = outcome.usual(len(truth), metric), np.broadcast_to(tilt, answers.shape)
+
+    def fair(name: str) -> float:
+        value = outcome.measure(name, truth, answers, tilt)
+        luck = 0.0 if flattered is None else outcome.measure(name, truth, flattered, tilt) - value
+        return max(value - luck, METRICS[name].lowest) if METRICS[name].loss(luck) < 0 else value
 
     def both(rows: Rows) -> tuple[float, float]:
         own = outcome.measure(metric, truth[rows], answers[rows], tilt[rows])
         return own, outcome.measure(metric, truth[rows], usual[rows])
 
-    (value, baseline), left_out = both(np.arange(len(truth))), _jackknife(both, buckets)
-    gain = METRICS[metric].loss(baseline - value)
-    kind = METRICS[metric].classifies
-    others = [
-        name for name, other in METRICS.items() if other.classifies == kind and name != metric
-    ]
-    return Judgement(
-        _score(metric, value, _margin(left_out[:, 0]), len(truth)),
-        baseline,
-        bool(gain > _margin(left_out[:, 0] - left_out[:, 1])),
-        {name: outcome.measure(name, truth, answers, tilt) for name in others},
-        len(truth),
-        *(
-            _class_errors(outcome, truth, answers, tilt)
-            if kind
-            else _value_errors(truth, answers[:, 0])
-        ),
+    values = {
+        name: fair(name)
+        for name, each in METRICS.items()
+        if each.classifies == bool(outcome.classes)
+    }
+    value, baseline = values.pop(metric), outcome.measure(metric, truth, usual)
+    own, guessed = _jackknife(both, buckets).T
+    lead, doubt = METRICS[metric].loss(baseline - value), _margin(own - guessed)
+    if flattered is not None:
+        doubt *= PAIRED
+        value += (baseline - value) * _curse(lead, min(doubt, PAIRED * _margin(own)) / STUDENT_T)
+    beats = lead > doubt
+    errors = (
+        _class_errors(outcome, truth, answers, tilt)
+        if outcome.classes
+        else _value_errors(truth, answers[:, 0])
     )
+    return Judgement(
+        _score(metric, value, _margin(own), len(truth)),
+        baseline,
+        beats,
+        values,
+        len(truth),
+        *errors,
+    )
+
+
+def _curse(lead: float, error: float) -> float:
+    """The share of a search's narrow lead that is likely to be luck."""
+    return min(1.0, (error / lead) ** 2) if lead > 0 and math.isfinite(error) else 0.0
 
 
 def _jackknife(measure: Callable[[Rows], tuple[float, float]], buckets: Rows) -> Floats:

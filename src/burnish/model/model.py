@@ -32,6 +32,7 @@ from burnish.threads import cores, spans, thread_map
 
 CHUNK_CELLS = 200_000  # of features; a chunk's widest layer then stays within tens of megabytes
 THREADED_ROWS = 400
+TRIAL_ROWS = 17  # with one, or as many as some array is wide, broadcasting would hide a misfit
 
 log = logging.getLogger("burnish")
 
@@ -146,7 +147,8 @@ class Model(Reported):
         """The intervals, which only a regression has."""
         if self.intervals is None:
             raise BurnishError(
-                f'Intervals need a number, but this model predicts classes of "{self.target}". Use its probabilities.'
+                f'Intervals need a number, but this model predicts classes of "{self.target}". '
+                "Use its probabilities."
             )
         return self.intervals
 
@@ -183,11 +185,18 @@ def load(path: str | os.PathLike[str]) -> Model:
 
 
 def _try_out(model: Model) -> None:
-    """Shapes that disagree fail on any row, so one blank row finds them before the user's do."""
-    blank = pl.DataFrame([pl.Series(name, [None], pl.String) for name in model.columns])
+    """Shapes that disagree fail on any row, so blank rows find them before the user's do."""
+    blank = pl.DataFrame(
+        [pl.Series(name, [None] * TRIAL_ROWS, pl.String) for name in model.columns]
+    )
     with np.errstate(all="ignore"):
-        values = model.answer(RawTable(blank, "a blank row")).values
-    if values.shape != (1, len(model.outcome.classes) or 1) or not np.isfinite(values).all():
+        values = model.answer(RawTable(blank, "blank rows")).values
+    if (
+        values.shape != (TRIAL_ROWS, len(model.outcome.classes) or 1)
+        or not np.isfinite(values).all()
+    ):
         raise ValueError("its parts do not fit together")
     model.decide(values)
+    if model.intervals:
+        model.intervals.around(values[:, 0], 0.01)
     model.page()

@@ -24,11 +24,12 @@ STACK_PULL = 10.0  # towards the greedy blend's weights
 
 @dataclass(frozen=True)
 class Blended:
-    """A blend, and each row's answer from a blend that was fitted without the row's part."""
+    """`answers` come from blends fitted without each row's part, and `flattered` from `blend`."""
 
     method: str
     blend: Blend
     answers: Floats
+    flattered: Floats
 
 
 def greedy_weights(answers: Floats, truth: Truth, absolute: bool) -> Floats:
@@ -81,7 +82,7 @@ def combine(
             if name == "best"
             else _mean(blends, kept)
         )
-        results.append(Blended(name, blend, gather(folds, held_out, len(truth))))
+        results.append(Blended(name, blend, gather(folds, held_out, len(truth)), blend(answers)))
     return min(results, key=lambda result: row_losses(truth, result.answers, absolute).mean())
 
 

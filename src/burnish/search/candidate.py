@@ -12,7 +12,7 @@ class Candidate:
     settings: dict[str, Any] = field(default_factory=dict)
     view: str = "plain"
     power: float = 1.0
-    rows: int | None = None  # at most, where there is no time for them all
+    rows: int | None = None  # at most, for a probe
 
     def details(self) -> str:
         """What sets it apart from its learner's other candidates, for the leaderboard."""

@@ -27,6 +27,7 @@ NEAR = 1.025  # one within this of the best is still used, for variety
 WIDE = 25  # columns, from which a selection is worth a probe
 TOO_WIDE = 400  # columns, from which only the learners that cope see them all
 TUNED_SHARE = 0.12  # of the time, at most, for one tuned candidate
+TUNED_PACE = 4
 STALE = 15  # candidates in a row that have not improved the blend by GAIN
 GAIN = 0.002
 LEAST_SECONDS = 0.02
@@ -104,7 +105,7 @@ class Planner:
             candidate = Candidate(
                 learner, entry.get("settings", {}) | self._lessons(learner), view, power
             )
-            if entrant := self._entrant(candidate, share, entry):
+            if entrant := self._entrant(candidate, share, entry.get("pace", 0)):
                 yield entrant
 
     def _tuning(self) -> Plan:
@@ -149,7 +150,7 @@ class Planner:
                 yield None
                 continue
             entrant = self._entrant(
-                candidate, 1 if spare <= 1.5 * wanted else wanted / spare, {"pace": 5}
+                candidate, 1 if spare <= 1.5 * wanted else wanted / spare, TUNED_PACE
             )
             if entrant is None:
                 return
@@ -160,14 +161,14 @@ class Planner:
                 entrant.close("repeated")
                 race.history.append(race.history[-1])
 
-    def _entrant(self, candidate: Candidate, share: float, entry: dict[str, Any]) -> Entrant | None:
-        """Fit a candidate to its share of the time: its rows, and a booster's distance."""
+    def _entrant(self, candidate: Candidate, share: float, pace: float) -> Entrant | None:
+        """Give a candidate its share of the time, and a booster the distance to aim for."""
         race, first = self.race, self.first
         if self.columns > TOO_WIDE and candidate.learner in DENSE:
             candidate = replace(candidate, view="selected")
         sampled = first.candidate.rows or self.rows
         if candidate.learner == "lightgbm":
-            distance = entry["pace"] * stage_distance(first.plateau) * (self.rows / sampled) ** 0.4
+            distance = pace * stage_distance(first.plateau) * (self.rows / sampled) ** 0.4
             candidate = replace(
                 candidate, settings=candidate.settings | {"distance": round(distance, 1)}
             )
@@ -175,16 +176,9 @@ class Planner:
             return Entrant(candidate)
         spare = race.uncommitted()
         most = min(spare / self.folds, race.left() / math.ceil(self.folds / race.workers.slots))
-        needed = entry.get("cost", 0) * first.seconds / race.validation.heat * self.rows / sampled
-        # Boosting gains most from more rows, so it may take more than its share to have them all.
-        allowance = min(
-            most, max(share * spare / self.folds, needed * (candidate.learner == "lightgbm"))
-        )
+        allowance = min(most, share * spare / self.folds)
         if allowance < LEAST_SECONDS and race.finishers:
             return None
-        if allowance < needed:
-            rows = max(int(self.rows * allowance / needed), min(self.rows, LEAST_PROBE_ROWS // 4))
-            candidate = replace(candidate, rows=rows if rows < self.rows else None)
         return Entrant(candidate, max(allowance, LEAST_SECONDS))
 
     def _lessons(self, learner: str) -> dict[str, float]:

@@ -89,6 +89,7 @@ def prepare(
         (deadline - time.monotonic()) * cores() if math.isfinite(deadline) else UNTIMED_SECONDS
     )
     width = len(extraction.levels) + (ENCODED_COLUMNS - 1) * np.count_nonzero(extraction.levels)
+    width += sum(block.nnz for block in features.words) // len(rows) // 2
     work = len(rows) * (width + 10) * math.sqrt(max(classes, 2) / 2) / max(seconds, 0.1)
     validation = plan_validation(
         groups,

@@ -26,7 +26,7 @@ from burnish.search.validation import Validation
 from burnish.search.workers import Workers
 
 UNTIMED_WINDOW = 16  # trials under way; fixed, because it decides what each choice can know
-GRACE = 0.15  # seconds that a trial's answers may take after its fit
+GRACE, GRACE_SHARE = 0.1, 0.015  # seconds, and a share of the time, for answers after a last fit
 CLOSE = 1.03  # a candidate this near the best single loss runs on, whatever the blend says
 TRIFLE = 0.004  # of the search's time; finishing so cheap a candidate costs less than a mistake
 MIXTURES = narrow([0.1, 0.25, 0.5])[:, None, None]
@@ -56,6 +56,7 @@ class Race:
         self.problem, self.validation, self.workers = problem, validation, workers
         self.deadline, self.progress = deadline, progress
         self.length = deadline - time.monotonic()
+        self.grace = GRACE + GRACE_SHARE * self.length if math.isfinite(deadline) else 0.0
         self.truth = problem.truth[validation.judged]
         self.entrants: list[Entrant] = []
         self.finishers: list[Entrant] = []
@@ -81,7 +82,7 @@ class Race:
             min(job.entrant.allowance, time.monotonic() - start)
             for job, start in self._running.values()
         )
-        return (self.left() - GRACE) * self.workers.slots - claimed + used
+        return (self.left() - self.grace) * self.workers.slots - claimed + used
 
     def run(self, plan: Plan) -> None:
         """Follow the plan. Ctrl-C ends the race early, if there is a model to show for it."""
@@ -147,7 +148,9 @@ class Race:
         # Late in the race, the trials still to come share out what time is left.
         later = len(self._queue) + self._folds(entrant) - entrant.asked
         limit = (
-            self.left() - GRACE if self._has_model() else max(self.left(), entrant.allowance) + 1
+            self.left() - self.grace
+            if self._has_model()
+            else max(self.left(), entrant.allowance) + 1
         )
         seconds = min(entrant.allowance, limit / (1 + later // self.workers.slots))
         seed = (self.problem.seed + 1000 * self.entrants.index(entrant) + fold) % 2**31

@@ -8,19 +8,18 @@ from dataclasses import dataclass, replace
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from burnish.errors import BurnishError, counted
+from burnish.errors import BurnishError
 from burnish.features.extraction import Extraction
 from burnish.folds import Floats
 from burnish.learners import boosting
 from burnish.model.ensemble import Bag, Ensemble
-from burnish.model.findings import Findings, Standing
+from burnish.model.findings import Findings
 from burnish.model.intervals import Intervals, learn_intervals
 from burnish.model.judgement import judge
-from burnish.model.metrics import METRICS
 from burnish.search.blending import combine
 from burnish.search.candidate import Candidate
+from burnish.search.commentary import leaderboard, progress_words, search_notes, validation_words
 from burnish.search.decision import fit_tilt
-from burnish.search.entrant import Entrant
 from burnish.search.importance import column_importance
 from burnish.search.options import MODELS, SearchOptions
 from burnish.search.plan import Planner
@@ -54,43 +53,28 @@ def search(table: pl.DataFrame, target: Target, options: SearchOptions, deadline
     say = options.get("progress") or (lambda words: None)
     learners, notes = _learners(target, options)
     table = table[target.rows] if len(target.rows) < table.height else table
+    suspected = None
+    if not (options.get("group") or options.get("order_by")):
+        suspected = suspected_structure(table.drop(target.outcome.name, *options.get("drop") or ()))
     with threadpool_limits(1):
         say("Loading the kernels (the first run compiles them)")
         deadline += compiling_seconds()
         say("Preparing features")
         prepared = prepare(table, target, options, deadline)
-        unasked = not (options.get("group") or options.get("order_by"))
-        suspected = (
-            suspected_structure(table.drop(target.outcome.name, *options.get("drop") or ()))
-            if unasked
-            else None
-        )
         left = deadline - time.monotonic()
-        reserve = (
-            FINISH_SECONDS + left * (FINISH_SHARE + STRICTER_SHARE * bool(suspected))
-            if math.isfinite(left)
-            else 0
-        )
+        reserve = FINISH_SECONDS + left * (FINISH_SHARE + STRICTER_SHARE * bool(suspected))
+        end = deadline - reserve if math.isfinite(left) else deadline
         race, quick = _race(
-            prepared,
-            learners,
-            options,
-            deadline - reserve,
-            lambda race: say(_progress(race, target)),
+            prepared, learners, options, end, lambda r: say(progress_words(r, target))
         )
-
         say("Blending")
         stricter = None
         if suspected and not race.interrupted:
-            seconds = max(STRICTER_SHARE * left, 0.2)
-            stricter = stricter_score(
-                prepared, target, suspected[0], table[suspected[1]], quick, seconds
-            )
-        notes += _notes(race, prepared, target)
+            (option, column), seconds = suspected, max(STRICTER_SHARE * left, FINISH_SECONDS)
+            stricter = stricter_score(prepared, target, option, table[column], quick, seconds)
         found = _finish(race, prepared, target, options, deadline)
-    return replace(
-        found, findings=replace(found.findings, stricter=stricter, notes=(*target.notes, *notes))
-    )
+    notes = [*target.notes, *notes, *search_notes(race, prepared, target)]
+    return replace(found, findings=replace(found.findings, stricter=stricter, notes=tuple(notes)))
 
 
 def _learners(target: Target, options: SearchOptions) -> tuple[list[str], list[str]]:
@@ -131,116 +115,38 @@ def _race(
 def _finish(
     race: Race, prepared: Prepared, target: Target, options: SearchOptions, deadline: float
 ) -> Found:
-    outcome, metric, validation, problem = (
-        target.outcome,
-        target.metric,
-        prepared.validation,
-        race.problem,
-    )
+    outcome, metric, validation = target.outcome, target.metric, prepared.validation
     # If nothing finished in time, the first probe stands in, on the folds that it ran.
     entrants = race.finishers or [entrant for entrant in race.entrants if entrant.chains][:1]
     if not entrants:
         raise BurnishError(f"No model could be fitted. The first {race.entrants[0].status}.")
-    rows = len(entrants[0].answers)
+    rows, ordered = len(entrants[0].answers), validation.ranks is not None
     parts, buckets = validation.parts[:rows], validation.buckets[:rows]
     blended = combine(
-        entrants,
-        race.truth[:rows],
-        parts,
-        problem.absolute,
-        options.get("combine"),
-        ordered=validation.ranks is not None,
+        entrants, race.truth[:rows], parts, race.problem.absolute, options.get("combine"), ordered
     )
-    members = [e for e, weight in zip(entrants, blended.blend.weights, strict=True) if weight]
+    weights = dict(zip(entrants, blended.blend.weights.tolist(), strict=True))
+    chains = zip(*(entrant.chains for entrant in entrants if weights[entrant]), strict=True)
+    bags = tuple(Bag(race.encodings[fold], members) for fold, members in enumerate(chains))
     blend = replace(blended.blend, weights=blended.blend.weights[blended.blend.weights > 0])
-    bags = tuple(
-        Bag(race.encodings[fold], tuple(member.chains[fold] for member in members))
-        for fold in range(len(members[0].chains))
-    )
+    judging, final = bags[: len(validation.folds)], bags[len(validation.folds) :]
 
-    truth, answers = (
-        target.truth[prepared.rows[validation.judged[:rows]]],
-        outcome.restore(blended.answers),
-    )
+    truth = target.truth[prepared.rows[validation.judged[:rows]]]
+    answers, flattered = outcome.restore(blended.answers), outcome.restore(blended.flattered)
     tilt, tilts = fit_tilt(outcome, metric, truth, answers, parts)
-    weights = dict(zip(members, blend.weights.tolist(), strict=True))
-
-    def standing(entrant: Entrant) -> Standing:
-        score = (
-            outcome.measure(metric, truth, outcome.restore(entrant.honest), tilts)
-            if entrant in entrants
-            else None
-        )
-        candidate = entrant.candidate
-        return Standing(
-            candidate.learner,
-            score,
-            weights.get(entrant, 0.0),
-            entrant.seconds,
-            entrant.status,
-            candidate.details(),
-        )
-
-    standings = [standing(e) for e in race.entrants if not e.probe or e in entrants]
-    standings.sort(key=lambda s: math.inf if s.score is None else METRICS[metric].loss(s.score))
     findings = Findings(
-        source="",
         rows=len(prepared.rows),
-        validation=_method(prepared, options, rows),
-        judgement=judge(outcome, metric, truth, answers, tilts, buckets),
-        stricter=None,
+        validation=validation_words(prepared, options, rows),
+        judgement=judge(outcome, metric, truth, answers, tilts, buckets, flattered),
         combined=blended.method,
-        leaderboard=tuple(standings),
-        importance=column_importance(
-            problem, prepared.extraction, bags[: len(validation.folds)], blend, deadline
+        leaderboard=leaderboard(
+            race,
+            weights,
+            metric,
+            lambda e: outcome.measure(metric, truth, outcome.restore(e.honest), tilts),
         ),
+        importance=column_importance(race.problem, prepared.extraction, judging, blend, deadline),
         left_out=prepared.left_out,
-        notes=(),
     )
-    ensemble = Ensemble(bags[len(validation.folds) :] or bags, blend)
     intervals = None if outcome.classes else learn_intervals(truth, answers[:, 0])
-    return Found(prepared.extraction, ensemble, tilt, intervals, findings)
-
-
-def _method(prepared: Prepared, options: SearchOptions, rows: int) -> str:
-    judged = counted(rows, "row")
-    if order := options.get("order_by"):
-        return f'{judged}, each predicted from rows earlier by "{order}"'
-    method = f"{judged}, each predicted by models that had not seen it"
-    if group := options.get("group"):
-        return f'{method} or any other row of its "{group}"'
-    return (
-        f"{method} or any copy of it"
-        if prepared.validation.groups.max() + 1 < len(prepared.rows)
-        else method
-    )
-
-
-def _notes(race: Race, prepared: Prepared, target: Target) -> list[str]:
-    notes = []
-    if race.interrupted:
-        notes.append("The search was interrupted. This is the best model that it had found.")
-    elif not race.finishers:
-        notes.append(
-            "There was time for only one quick model. A larger --time will give a better one."
-        )
-    if len(prepared.rows) < len(target.rows):
-        notes.append(
-            f"A random {len(prepared.rows):,} of the {len(target.rows):,} rows were used, as time and memory allowed."
-        )
-    failed = [entrant for entrant in race.entrants if entrant.status.startswith("failed")]
-    if failed:
-        notes.append(
-            f"{counted(len(failed), 'candidate')} failed, and the search went on. The leaderboard says why."
-        )
-    return notes
-
-
-def _progress(race: Race, target: Target) -> str:
-    if not race.finishers:
-        return "Trying features"
-    best = min(race.finishers, key=lambda entrant: entrant.loss)
-    answers = target.outcome.restore(best.honest)
-    truth = race.truth if target.outcome.classes else target.outcome.restore(race.truth)
-    score = target.outcome.measure(target.metric, truth, answers)
-    return f"{counted(len(race.history), 'model')} tried; the best is {best.candidate.learner}, {METRICS[target.metric].label} {score:.4g} (Ctrl-C keeps it)"
+    return Found(prepared.extraction, Ensemble(final or judging, blend), tilt, intervals, findings)

@@ -43,7 +43,8 @@ def read_target(
     classify, amounts = _asked_to_classify(options), None
     if cells.dtype.is_temporal() and not classify:
         raise BurnishError(
-            f"{place}: the target holds dates or times. Predict a number made from them, such as a count of days."
+            f"{place}: the target holds dates or times. Predict a number made from them, such as "
+            "a count of days."
         )
     if cells.dtype == pl.String and not classify:
         amounts = _amounts(cells, raw, reading, insisted=classify is False)
@@ -51,15 +52,19 @@ def read_target(
     known = labels.drop_nulls()
     if len(known) < LEAST_ROWS:
         raise BurnishError(
-            f"{place}: too few rows have a target to learn from. There {'is' if len(known) == 1 else 'are'} {len(known)}, and a model needs at least {LEAST_ROWS}."
+            f"{place}: too few rows have a target to learn from. There "
+            f"{'is' if len(known) == 1 else 'are'} {len(known)}, and a model needs at least "
+            f"{LEAST_ROWS}."
         )
     if known.n_unique() == 1:
         raise BurnishError(
-            f'{place}: the target has only one class or value, "{as_text(known)[0]}", so there is nothing to predict.'
+            f'{place}: the target has only one class or value, "{as_text(known)[0]}", so there is '
+            "nothing to predict."
         )
     if classify is False and known.dtype == pl.String:
         raise BurnishError(
-            f'{place}: regression needs numbers, but the target holds text such as "{known[0]}". Leave out --task and --metric, or choose ones for classes.'
+            f'{place}: regression needs numbers, but the target holds text such as "{known[0]}". '
+            "Leave out --task and --metric, or choose ones for classes."
         )
 
     notes = []
@@ -70,7 +75,8 @@ def read_target(
         and known.n_unique() > 2
     ):
         notes.append(
-            f"The target's {known.n_unique()} whole numbers were taken for classes. If they are amounts, pass --task regression."
+            f"The target's {known.n_unique()} whole numbers were taken for classes. If they are "
+            "amounts, pass --task regression."
         )
     outcome = _classes(known, place, options) if classify else _values(known, place, options)
     outcome = replace(outcome, amounts=amounts)
@@ -135,11 +141,13 @@ def _classes(known: pl.Series, place: str, options: SearchOptions) -> Outcome:
             else "Choose another --target, or merge its rare values."
         )
         raise BurnishError(
-            f"{place}: the target has {len(labels):,} different values in {len(known):,} rows, too many to be classes (at most {most}). {remedy}"
+            f"{place}: the target has {len(labels):,} different values in {len(known):,} rows, "
+            f"too many to be classes (at most {most}). {remedy}"
         )
     if len(labels) > 2 and (options.get("task") == "binary" or options.get("positive") is not None):
         raise BurnishError(
-            f"{place}: a binary task and --positive need two classes, but the target has {len(labels)}: {listed(as_text(labels).to_list())}."
+            f"{place}: a binary task and --positive need two classes, but the target has "
+            f"{len(labels)}: {listed(as_text(labels).to_list())}."
         )
     if labels.dtype.is_float() and (labels == labels.round()).all():
         labels = (
@@ -179,7 +187,8 @@ def _values(known: pl.Series, place: str, options: SearchOptions) -> Outcome:
     values = known.cast(pl.Float64).to_numpy()
     if np.abs(values).max() > 1e100:
         raise BurnishError(
-            f"{place}: values as large as {np.abs(values).max():g} cannot be modelled. Rescale them."
+            f"{place}: values as large as {np.abs(values).max():g} cannot be modelled. Rescale "
+            "them."
         )
     return Outcome(
         known.name,

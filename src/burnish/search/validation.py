@@ -95,7 +95,8 @@ def linked_groups(groups: Rows, entities: pl.Series) -> Rows:
     ]
     if joined.max() + 1 < LEAST_GROUPS:
         raise BurnishError(
-            f'Column "{entities.name}" makes only {joined.max() + 1} separate groups, and validation '
+            f'Column "{entities.name}" makes only {joined.max() + 1} separate groups, and '
+            "validation "
             f"needs {LEAST_GROUPS}. Choose another --group, or none."
         )
     return joined
@@ -107,7 +108,8 @@ def row_ranks(order: pl.Series) -> Rows:
         patterns = order.drop_nulls().str.replace_all(r"\d", "0")
         if patterns.n_unique() > 1 or not patterns.str.starts_with("0000").all():
             raise BurnishError(
-                f'Column "{order.name}" holds text, such as "{order.drop_nulls()[0]}", which has no '
+                f'Column "{order.name}" holds text, such as "{order.drop_nulls()[0]}", which has '
+                "no "
                 "order in time. --order-by takes a column of dates or numbers."
             )
     ranks = order.rank("dense").fill_null(0).to_numpy().astype(np.intp)

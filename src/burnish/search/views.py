@@ -14,7 +14,7 @@ from burnish.learners.ensembles import boosted, forest_gains
 from burnish.learners.lesson import Chain, Lesson
 from burnish.search.problem import Problem, strata
 
-ENCODED_ROWS = 150_000  # target encodings are learnt from so many; later rows are new to them
+CROSSED_ROWS = 60_000  # group statistics are learnt from so many; later rows are new to them
 RANKED_CELLS = 150_000
 KEPT_GAIN = 0.9
 MOST_SELECTED = 200
@@ -49,15 +49,9 @@ def view_of(problem: Problem, fold: int, name: str, rows: int | None) -> View:
 def _plain(problem: Problem, fold: int) -> View:
     train, test = problem.folds[fold]
     rows = np.random.default_rng([problem.seed, fold]).permutation(train)
-    if problem.levels.any():
-        first, later = rows[:ENCODED_ROWS], rows[ENCODED_ROWS:]
-    else:
-        first, later = rows, rows[:0]
     encoding, matrix = learn_encoding(
-        problem.features.take(first), problem.levels, problem.signal(first), problem.inner[first]
+        problem.features.take(rows), problem.levels, problem.signal(rows), problem.inner[rows]
     )
-    if len(later):
-        matrix = np.vstack([matrix, encoding(problem.features.take(later))])
     levels = np.pad(problem.levels, (0, matrix.shape[1] - len(problem.levels)))
     return View(encoding, (), rows, matrix, encoding(problem.features.take(test)), levels)
 
@@ -76,19 +70,21 @@ def _learn(problem: Problem, view: View, name: str) -> tuple[Step, Matrix]:
         step = learn_components(
             view.train, view.levels, strata(problem.truth[view.rows], problem.classes)
         )
-        return step, step.scores(view.train)
+        return step, step.added(view.train)
     if name == "adaboost":
         return _selection(view, boosted(lesson, 30, 2, 0.5).forest.used_columns())
     gains = _gains(lesson)
     if name == "crosses":
-        return learn_crosses(
-            view.train,
+        first = view.rows[:CROSSED_ROWS]
+        crosses, added = learn_crosses(
+            view.train[:CROSSED_ROWS],
             view.levels,
             gains,
-            problem.signal(view.rows),
-            problem.inner[view.rows],
-            lambda matrix, rows: _gains(_quick_lesson(problem, matrix, view.rows[rows])),
+            problem.signal(first),
+            problem.inner[first],
+            lambda matrix, rows: _gains(_quick_lesson(problem, matrix, first[rows])),
         )
+        return crosses, np.vstack([added, crosses.added(view.train[CROSSED_ROWS:])])
     order = np.argsort(-gains, kind="stable")
     needed = 1 + np.searchsorted(np.cumsum(gains[order]), KEPT_GAIN * gains.sum())
     return _selection(view, order[: min(MOST_SELECTED, max(needed, len(order) // 4))])
