@@ -25,6 +25,10 @@ def test_levels_keep_the_order_that_they_were_given():
     assert Levels((9, None, 2)).codes(pl.Series([2, None, 9, 5])).tolist() == [2, 1, 0, 3]
 
 
+def test_small_whole_numbers_may_be_unseen_or_missing():
+    assert Levels((0, 2)).codes(pl.Series([2, 0, 1, None, 3])).tolist() == [1, 0, 2, 2, 2]
+
+
 def test_whole_numbers_match_in_any_type():
     assert Levels((1, 2)).codes(pl.Series([2.0, 1.5])).tolist() == [1, 2]
 

@@ -90,6 +90,16 @@ def _places(cells: pl.Series, known: pl.Series, other: int) -> Codes:
         return np.full(len(cells), other, np.int32)
     order = known.arg_sort().to_numpy().astype(np.int32)
     ordered, values = known.to_numpy()[order], cells.fill_null(strategy="zero").to_numpy()
-    nearest = np.searchsorted(ordered[:-1], values)
-    found = (ordered[nearest] == values) & cells.is_not_null().to_numpy()
-    return np.where(found, order[nearest], np.int32(other))
+
+    def search(sought: NDArray[Any]) -> Codes:
+        nearest = np.searchsorted(ordered[:-1], sought)
+        return np.where(ordered[nearest] == sought, order[nearest], np.int32(other))
+
+    # Small whole numbers are each searched for once, and then looked up.
+    small = values.dtype.kind == "i" and 0 <= values.min(initial=0) <= values.max(initial=0) < len(
+        values
+    )
+    codes = search(np.arange(int(values.max()) + 1)).take(values) if small else search(values)
+    return (
+        np.where(cells.is_null().to_numpy(), np.int32(other), codes) if cells.has_nulls() else codes
+    )
