@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import burnish
 from burnish import BurnishError
 from burnish.cleaning.types import ColumnType, apply_type, learn_type, read_typed
 from burnish.files.raw import RawTable
@@ -26,6 +27,7 @@ def read(cells, lenient=False, separator=None, **options):
         (["1", " 2 ", None, " "], [1, 2, None, None]),
         (["1.5", "N/A", "-", "暂无", "#DIV/0!", "NaN"], [1.5, None, None, None, None, None]),
         (["5 bhp", "null bhp"], [5, None]),
+        (["5", "6", "none left"], ["5", "6", "none left"]),
         (["$5", "$ -", "0"], [5, None, 0]),
         (["500 g", "1.5 kg", "2 kg"], [0.5, 1.5, 2]),
         (["34%", "0.5"], [0.34, 0.5]),
@@ -228,3 +230,8 @@ def test_a_learnt_type_accounts_for_each_cell_alone_and_reads_its_own_values(
     alone = [apply_type(column.slice(row, 1), held).values[0] for row in range(len(cells))]
     assert alone == typed.values.head(len(cells)).to_list()
     assert apply_type(typed.values, held).values.equals(typed.values)
+
+
+def test_a_longer_postcode_is_never_blanked():
+    cells = [str(70_000 + n) for n in range(400)] + ["2134", "73132-1531"]
+    assert burnish.clean(pl.DataFrame({"zip": cells})).table["zip"].to_list() == cells

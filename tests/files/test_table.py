@@ -191,3 +191,14 @@ def test_group_names_saved_as_text_are_joined_though_no_name_repeats(saved, rows
         extra = "Al," * (header.count(",") > 6)
         names = rows_of(saved(f"{header} / Elm,York,{extra}4,a / Oak,Hull,{extra}7,b"))[0]
         assert {"Who Town", "Sold Units"} <= set(names)
+
+
+def test_a_stray_word_after_a_blank_line_does_not_make_a_header(saved, rows_of):
+    body = " / ".join(f"{('Ohio', 'Utah')[n % 2]},{20 + n}" for n in range(30))
+    rows = rows_of(saved(f"state,age / Iowa,31 /  / Utah,ask Bob / {body}"))
+    assert rows[:3] == [("state", "age"), ("Iowa", "31"), ("Utah", "ask Bob")]
+
+
+def test_a_name_that_polars_cannot_hold_is_refused(saved):
+    with pytest.raises(BurnishError, match="for a pattern"):
+        load_table(saved("^a$,b / 1,2 / 3,4"), {})

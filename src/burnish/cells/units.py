@@ -121,6 +121,7 @@ MEASURES = {
     for spelling in spellings.split()
 }
 
+PRINTED_MARKERS = ("null", "nan", "n/a")
 KNOWN_UNITS = frozenset(("%", "°C", "°F", *CURRENCIES.values(), *MEASURES))
 
 # These follow a number to make a name or a rank of it, not an amount.
@@ -239,7 +240,9 @@ def is_empty_amount(text: str) -> bool:
     if len(words) != 2:
         return text[:-1].lower() in CURRENCIES and text.endswith("-")
     patterns = (f"# {words[1]}", f"{words[0]} #")
+    affixes = map(read_affix, patterns)
+    # Any word may be a unit after what a program prints, but "none left" is a remark.
     return any(
-        word.lower() in MARKERS and read_affix(pattern)
-        for word, pattern in zip(words, patterns, strict=True)
+        affix and word.lower() in (MARKERS if affix.unit in KNOWN_UNITS else PRINTED_MARKERS)
+        for word, affix in zip(words, affixes, strict=True)
     )

@@ -41,6 +41,7 @@ TEXT = ColumnType("text")
 # How many strays a leniently typed column may have. A stray with digits in it ("2100 - 2850",
 # "R-15") holds something that typing would lose, so few of those are borne.
 STRAY_WORDS, STRAY_FIGURES = 0.2, 0.005
+CODE_SHARE = 0.8  # of one length, in postcodes of which some have lost a zero or were mistyped
 LONE_FIGURE_AMONG = 20
 _FIGURED = r"^[^#]*\d|^-?inf$"  # but not #DIV/0!
 THREADED_ROWS = 20_000  # shorter columns are typed faster than threads can trade the interpreter
@@ -191,5 +192,6 @@ def _are_few(strays: pl.Series, sound: pl.Series, cells: pl.Series) -> bool:
         return False
     if not figures:
         return True
-    are_codes = sound.str.contains("^[0-9]{5,}$").all() and sound.str.len_bytes().n_unique() == 1
+    lengths = sound.filter(sound.str.contains("^[0-9]{5,}$")).str.len_bytes().unique_counts()
+    are_codes = (lengths >= CODE_SHARE * len(sound)).any()
     return not are_codes and figures <= max(STRAY_FIGURES * filled, filled >= LONE_FIGURE_AMONG)

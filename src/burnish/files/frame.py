@@ -24,7 +24,11 @@ def from_frame(frame: Frame) -> RawTable:
 def as_polars(frame: Frame) -> pl.DataFrame:
     """A frame's cells in polars, whatever its names and its columns of objects hold."""
     if isinstance(frame, pl.DataFrame):
-        return frame
+        return (
+            frame.rename({"": final_names(frame.columns)[frame.columns.index("")]})
+            if "" in frame
+            else frame
+        )
     labels = (label if isinstance(label, tuple) else (label,) for label in frame.columns)
     names = final_names([" ".join(filter(None, map(str, parts))) for parts in labels])
     columns = zip(names, frame.items(), strict=True)

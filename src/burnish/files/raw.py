@@ -8,6 +8,7 @@ import polars as pl
 
 from burnish.cells.numbers import MARKS, affix_of, marks_shown, take_apart
 from burnish.cells.text import stripped
+from burnish.errors import BurnishError
 from burnish.ledger import column_letters
 
 # How much of a table is looked at to learn its habit of writing decimals.
@@ -28,6 +29,15 @@ class RawTable:
     column_positions: Sequence[int] | None = None
     settled: frozenset[str] = frozenset()  # columns that burnish typed before it wrote the file
     warnings: tuple[str, ...] = ()  # those of the notes that tell of data that could not be had
+
+    def __post_init__(self) -> None:
+        for name in self.cells.columns:
+            if name.startswith("^") and name.endswith("$"):
+                raise BurnishError(
+                    f'{self.source}: polars takes the column name "{name}" for a pattern. Rename '
+                    "it "
+                    "so that it does not both start with ^ and end with $."
+                )
 
     def addresses(self, column: str, rows: Sequence[int] | pl.Series) -> pl.Series:
         """Where these rows of a column are in the user's file, such as C17."""

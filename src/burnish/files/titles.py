@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from burnish.cells.kinds import NUMERIC, kind_of
+from burnish.cells.kinds import NUMERIC, WORD, kind_of
 from burnish.files.sample import Profile, Row
 
 MOST_TITLES = 4  # over a single column
@@ -30,7 +30,9 @@ def skip_titles(sample: list[Row], profile: Profile) -> int:
         slim = slim and len(row.filled) == 1
         if slim and profile.suits(row) and profile.suits(below):
             return at  # a short first row of data
-        if _names_one_column(row, below, profile) or (at and _outranks(row, sample[:at], profile)):
+        if _names_one_column(row, below, profile) or (
+            at and _outranks(row, sample[:at], sample[at + 1 :], profile)
+        ):
             return at
         wide = len(row.filled) > slight and not row.is_labelled
         if wide or _hold_a_table(sample[: at + 1], profile):
@@ -73,7 +75,7 @@ def _hold_a_table(rows: list[Row], profile: Profile) -> bool:
     return len(last) == LEAST_TABLE and (figures or all(map(profile.suits, last)))
 
 
-def _outranks(row: Row, above: list[Row], profile: Profile) -> bool:
+def _outranks(row: Row, above: list[Row], below: list[Row], profile: Profile) -> bool:
     """Whether a row is a better header than each of the slight rows above it."""
     if len(row.filled) < 2 or len(row.filled) * 2 <= profile.width or row.is_labelled:
         return False
@@ -86,6 +88,11 @@ def _outranks(row: Row, above: list[Row], profile: Profile) -> bool:
         return names or not commented or (apart and not profile.suits(row))
     widest = max(len(rival.filled) for rival in rivals)
     if any(rival.cells == row.cells for rival in rivals):
+        return False
+    # A row of data with a stray word looks like a header, but its other words come again.
+    words = [c for c in row.filled if kind_of(row.cells[c]) == WORD]
+    others = [other for other in below if other.cells != row.cells]
+    if len(row.filled) <= widest and any(o.cells[c] == row.cells[c] for o in others for c in words):
         return False
     if not profile.valued:
         return len(row.filled) > widest and (apart or widest * 2 < len(row.filled))
