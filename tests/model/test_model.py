@@ -28,10 +28,9 @@ def sales(tmp_path_factory):
         day = f"{rng.integers(1, 29):02}/{rng.integers(1, 13):02}/2024"
         rows.append((day, f"{rng.uniform(0, 5):.2f}".replace(".", ","), f"{rng.integers(1, 9)} kg"))
     for number, (day, price, weight) in enumerate(rows):
+        shop = ["north", "南山"][number % 2]
         y = int(day[3:5]) + 3 * float(price.replace(",", ".")) + rng.normal()
-        lines.append(
-            f"{day};{price};{weight};{['north', '南山'][number % 2]};Ann Secret{number}x Lee;{y:.0f}"
-        )
+        lines.append(f"{day};{price};{weight};{shop};Ann Secret{number}x Lee;{y:.0f}")
     path = tmp_path_factory.mktemp("sales") / "sales.csv"
     path.write_text("\n".join(lines), "utf-8")
     return path
@@ -70,7 +69,7 @@ def test_columns_may_come_in_any_order_with_extras(model, sales, frame):
 
 
 def test_a_missing_column_is_named(model, sales):
-    with pytest.raises(burnish.BurnishError, match='no column "price". Did you mean "Prices"'):
+    with pytest.raises(burnish.BurnishError, match=r'no column "price"\. Did you mean "Prices"'):
         model.predict(burnish.read(sales).rename({"price": "Prices"}))
 
 

@@ -1,5 +1,6 @@
 """The `burnish` command. A command imports its job when it runs, so `--help` is instant."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -39,6 +40,10 @@ def _burnish(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's error is a message and exit code 2, never a traceback."""
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # a console may lack Chinese; the work is done by then
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="burnish")
     except BurnishError as error:

@@ -21,7 +21,7 @@ def show(result: Result, as_json: bool, written: Sequence[Path] = ()) -> None:
     """Print a result's summary, and the files that were written."""
     if as_json:
         facts = result.summary() | {"written": [str(path) for path in written]}
-        print(json.dumps(facts, ensure_ascii=False, indent=2, default=str))
+        print(json.dumps(facts, indent=2, default=str))
         return
     console = Console(markup=False, highlight=False, emoji=False)
     for block in result.overview():

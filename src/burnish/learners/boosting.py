@@ -107,6 +107,7 @@ def _parameters(lesson: Lesson, rate: float) -> dict[str, Any]:
         "metric": "None",
         "min_data_in_leaf": min(10, max(1, len(lesson.train) // 20)),
         "min_data_in_bin": 1,
+        "feature_pre_filter": False,  # or a small table may be left with no column at all
         "bagging_freq": 1,
         "max_delta_step": 4 if lesson.classes else 0,  # a rare class's tiny curvature overshoots
         "bin_construct_sample_cnt": 30_000,

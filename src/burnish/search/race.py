@@ -166,7 +166,7 @@ class Race:
             fitted = entrant.fitted[fold] = future.result()
         except (Exception, CancelledError) as error:
             log.debug("%s failed", entrant.candidate, exc_info=True)
-            entrant.close(f"failed: {error or type(error).__name__}")
+            entrant.close(f"failed: {str(error).strip() or type(error).__name__}")
             return
         self.encodings[fold] = fitted.encoding
         entrant.seconds += fitted.seconds
