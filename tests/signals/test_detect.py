@@ -111,6 +111,14 @@ def test_a_pulse_hundreds_wide_is_mended_though_the_level_differs_afterwards(ris
     assert np.mean(result.values != values) < 0.02
 
 
+def test_a_pulse_steep_enough_to_show_as_jumps_is_still_mended_to_its_foot():
+    since = np.arange(60_000) % 6000 - 3000
+    truth = 2 + np.random.default_rng(0).normal(0, 0.003, len(since))
+    fall = 80 + 2 * (np.arange(len(since)) // 6000)
+    values = truth + np.exp(-((since / np.where(since < 0, 40, fall)) ** 2))
+    assert np.abs(burnish.repair(values).values - truth).max() < 0.08
+
+
 def test_codes_are_found_even_when_they_are_most_of_the_series():
     coded = chance(0.6)
     assert (burnish.repair(np.where(coded, -9999, SOUND["slow drift"])).flagged >= coded).all()

@@ -90,11 +90,10 @@ def _candidates(plain: Floats, views: list[View], sharp: Faults) -> list[Pulse]:
         stretch = plain[max(first - 1, 0) : last + 1]
         if height := np.ptp(stretch):
             found.append(Pulse(first, last, height))
-            # If it is level on both sides, the jumps have found its ends exactly.
-            whole = (
-                np.ptp(plain.take([first - 4, first - 1, last, last + 3], mode="clip"))
-                < 0.1 * height
-            )
+            # If it is narrow, and level on both sides, the jumps have found its ends exactly.
+            away = max(3, (last - first) // 5)
+            sides = plain.take([first - 1 - away, first - 1, last, last + away], mode="clip")
+            whole = np.ptp(sides) < 0.1 * height and last - first <= NARROW
             tallest[first:last] = np.inf if whole else 0
     for view in views:
         for start, stop, climb in _onsets(view):
