@@ -93,3 +93,9 @@ def test_the_luck_in_choosing_is_taken_off_twice_and_never_added():
         return judge(outcome, "mae", truth, honest, np.ones(1), EVENLY, flattered).score.value
 
     assert [score(0.9), score(1.3)] == pytest.approx([1.1, 1])
+
+
+def test_one_huge_value_does_not_hide_a_good_model():
+    truth = np.append(np.random.default_rng(0).lognormal(size=ROWS - 1), 500)
+    outcome = Outcome("y", centre=truth.mean())
+    assert judge(outcome, "rmse", truth, 0.7 * truth[:, None], np.ones(1), EVENLY).beats_baseline

@@ -192,3 +192,12 @@ def test_the_task_is_worked_out_from_a_dirty_target(cells, task, rows):
 def test_bad_input_is_refused_by_its_cause(table, options, words):
     with pytest.raises(burnish.BurnishError, match=words):
         burnish.fit(table, "y", **options)
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "positive"),
+    [(1, 0, 1), (1, 2, 2), ("Yes", "No", "Yes"), ("ok", "fraud", "fraud")],
+)
+def test_the_positive_class_says_yes_or_is_the_rarer(common, rare, positive):
+    model = burnish.fit(labelled(numbers(30), [common, common, rare] * 10), "y", trials=1)
+    assert model.classes[model.outcome.positive] == positive

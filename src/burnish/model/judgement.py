@@ -78,7 +78,9 @@ def judge(
     }
     value, baseline = values.pop(metric), outcome.measure(metric, truth, usual)
     own, guessed = _jackknife(both, buckets).T
-    lead, doubt = METRICS[metric].loss(baseline - value), _margin(own - guessed)
+    # A few huge values swell both errors together, so their ratio is far steadier than their gap.
+    gaps = own - guessed if METRICS[metric].higher_wins else baseline * own / guessed.clip(1e-300)
+    lead, doubt = METRICS[metric].loss(baseline - value), _margin(gaps)
     if flattered is not None:
         doubt *= PAIRED
         value += (baseline - value) * _curse(lead, min(doubt, PAIRED * _margin(own)) / STUDENT_T)

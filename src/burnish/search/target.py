@@ -20,7 +20,7 @@ LEAST_ROWS = 10
 MOST_CLASSES = 200
 CODED_CLASSES = 10  # whole numbers with no more values than this are taken for classes
 NUMERIC_SHARE = 0.3  # of a text target's cells, for it to be numbers with remarks among them
-AFFIRMATIVE = frozenset(("1", "true", "yes", "y", "positive", "是", "有", "阳性"))
+AFFIRMATIVE = frozenset(("true", "yes", "y", "positive", "是", "有", "阳性"))
 DEFAULT_METRICS = {"binary": "auc", "multiclass": "accuracy", "regression": "rmse"}
 
 
@@ -178,6 +178,8 @@ def _positive(names: list[str], shares: tuple[float, ...], asked: object, place:
         )
         require_known(wanted, names, "class", place)
         return names.index(wanted)
+    if names in (["0", "1"], ["-1", "1"]):
+        return 1
     return max((1, 0), key=lambda k: (names[k].casefold() in AFFIRMATIVE, -shares[k]))
 
 
