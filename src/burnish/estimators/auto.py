@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import validate_data
 
 from burnish.errors import BurnishError, require_known
-from burnish.estimators.cleaner import _from_array as from_array
+from burnish.estimators.cleaner import from_array
 from burnish.estimators.inputs import (
     keep_parameters,
     read_classes,

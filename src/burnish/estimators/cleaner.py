@@ -58,7 +58,7 @@ class Cleaner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         options = CleanOptions(
             vocabulary=self.vocabulary, accept=self.accept, fill=self.fill, one_hot=self.one_hot
         )
-        raw = load_table(X, reading) if _is_frame(X) else _from_array(X)
+        raw = load_table(X, reading) if _is_frame(X) else from_array(X)
         validate_data(
             self, X if _is_frame(X) else np.empty(raw.cells.shape, bool), skip_check_array=True
         )
@@ -73,7 +73,7 @@ class Cleaner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if _is_frame(X) and hasattr(self, "feature_names_in_"):
             raw = from_frame(X)
         else:  # columns are known by their places
-            cells = (from_frame(X) if _is_frame(X) else _from_array(X)).cells
+            cells = (from_frame(X) if _is_frame(X) else from_array(X)).cells
             with user_errors():
                 validate_data(self, np.empty(cells.shape, bool), reset=False, skip_check_array=True)
             raw = from_frame(
@@ -104,7 +104,8 @@ def _is_frame(X: Any) -> bool:
     return isinstance(X, pl.DataFrame) or (is_pandas(X) and X.ndim == 2)
 
 
-def _from_array(X: Any) -> RawTable:
+def from_array(X: Any) -> RawTable:
+    """An array, of numbers or of anything, as a table whose columns are x0, x1 and so on."""
     with user_errors():
         array = check_array(X, dtype=None, ensure_all_finite=False)
     if array.dtype == object:

@@ -1,7 +1,11 @@
 """One thing to try: a learner, its settings, and what it is shown."""
 
+import tomllib
 from dataclasses import dataclass, field
+from importlib.resources import files
 from typing import Any
+
+PORTFOLIO = tomllib.loads((files("burnish.search") / "portfolio.toml").read_text("utf-8"))
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,12 @@ class _Job(NamedTuple):
     fold: int
 
 
+def _jobs(entrant: Entrant, upto: int) -> list[_Job]:
+    """Ask for an entrant's next folds."""
+    first, entrant.asked = entrant.asked, upto
+    return [_Job(entrant, fold) for fold in range(first, upto)]
+
+
 class Race:
     """The state of one search."""
 
@@ -90,10 +96,9 @@ class Race:
             for entrant in plan:
                 if entrant is not None:
                     self.entrants.append(entrant)
-                    self._ask(
-                        entrant,
-                        self.validation.heat if self.finishers or entrant.probe else self._judges,
-                        front=False,
+                    rivalled = bool(self.finishers) or entrant.probe
+                    self._queue += _jobs(
+                        entrant, self.validation.heat if rivalled else self._judges
                     )
                 if not self._advance(drain=entrant is None):
                     break
@@ -120,11 +125,6 @@ class Race:
 
     def _has_model(self) -> bool:
         return any(entrant.chains for entrant in self.entrants)
-
-    def _ask(self, entrant: Entrant, upto: int, front: bool = True) -> None:
-        jobs = [_Job(entrant, fold) for fold in range(entrant.asked, upto)]
-        self._queue.extendleft(reversed(jobs)) if front else self._queue.extend(jobs)
-        entrant.asked = upto
 
     def _advance(self, drain: bool) -> bool:
         """Work until there is room for another candidate. False means that the time is up."""
@@ -182,11 +182,12 @@ class Race:
             entrant.close("finished", keep=True)
             self._reblend(entrant)
         elif self._promising(entrant):
-            return self._ask(entrant, max(self._judges, entrant.asked + 1))
+            # Those under way go first, so that they are through when the time is up.
+            self._queue.extendleft(_jobs(entrant, max(self._judges, entrant.asked + 1))[::-1])
         else:
             entrant.close("dropped early")
             self.history.append(self.history[-1])
-        return self.progress(self)
+        self.progress(self)
 
     def _promising(self, entrant: Entrant) -> bool:
         """Whether it is near the best so far, or would improve their blend."""

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -71,7 +72,8 @@ def search(table: pl.DataFrame, target: Target, options: SearchOptions, deadline
         stricter = None
         if suspected and not race.interrupted:
             (option, column), seconds = suspected, max(STRICTER_SHARE * left, FINISH_SECONDS)
-            stricter = stricter_score(prepared, target, option, table[column], quick, seconds)
+            with suppress(KeyboardInterrupt):  # the model is found, and is not to be lost for this
+                stricter = stricter_score(prepared, target, option, table[column], quick, seconds)
         found = _finish(race, prepared, target, options, deadline)
     notes = [*target.notes, *notes, *search_notes(race, prepared, target)]
     return replace(found, findings=replace(found.findings, stricter=stricter, notes=tuple(notes)))
@@ -109,7 +111,7 @@ def _race(
         race = Race(problem, prepared.validation, workers, deadline, progress)
         planner = Planner(race, learners, options.get("trials"))
         race.run(planner())
-    return race, replace(planner.first.candidate, power=planner.powers[0])
+    return race, replace(planner.probed.plain.candidate, power=planner.probed.powers[0])
 
 
 def _finish(
