@@ -111,3 +111,11 @@ def test_the_network_follows_its_true_gradient():
         net.values += move
         sums.append(net.forward(batch).sum())
     assert sums[0] - sums[1] == pytest.approx(expected, rel=0.01)
+
+
+def test_boosting_with_no_clock_ends_where_the_loss_falls_for_ever():
+    lesson = lesson_for(3, rows=100)
+    told = replace(
+        lesson, train=np.float32(lesson.truth[:, None]), test=np.float32(lesson.test_truth[:, None])
+    )
+    assert len(boosting.fit_boosting(told, rate=0.1).answers) < 45

@@ -100,7 +100,7 @@ def test_a_report_draws_offline_and_users_text_stays_text(browser, reports, name
     assert bool(drawn) == (name in CHARTED)
     text = page.inner_text("body")
     assert CHINESE in text
-    assert TAG in text
+    assert "<script>" in text
     assert page.evaluate("window.ran") is None
     assert page.locator("main a[href='#x'], main a[*|href='#x'], img[src=x], header b").count() == 0
 

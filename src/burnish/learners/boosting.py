@@ -24,6 +24,7 @@ FIRST_STAGE = 0.2
 GROWTH = 1.13
 LEAST_STAGES = 12  # which is a distance of about 1, where the first fit of the mean ends
 FASTEST = 0.3
+MOST_ROUNDS = 6000  # more would gain little, and make the model large and slow
 CELL_COST = 5000  # operations for about 150 rounds; with fewer, more rows no longer pay
 FIELDS = ("split_feature", "threshold", "decision_type", "left_child", "right_child", "leaf_value")
 TREE = re.compile("(?s)" + ".*?".join(rf"\n{name}=([^\n]*)" for name in FIELDS))
@@ -56,6 +57,7 @@ def fit_boosting(
     import lightgbm
 
     lesson = lesson.sample(CELL_COST * lesson.train.shape[1] * lesson.outputs)
+    rate = max(rate, min(distance / (MOST_ROUNDS / 2), FASTEST))
     parameters = _parameters(lesson, rate) | settings
     train = lightgbm.Dataset(lesson.train, lesson.truth, params=parameters)
     booster = lightgbm.Booster(parameters, train)
@@ -73,8 +75,10 @@ def fit_boosting(
     for travelled in _travel(booster, lesson, rate, distance):
         losses.append(booster.eval_valid(record)[0][2])
         rounds.append(booster.current_iteration())
-        if travelled > furthest or lesson.finished(
-            losses, 3 if len(lesson.test) > 500 else 5, LEAST_STAGES
+        if (
+            travelled > furthest
+            or rounds[-1] >= MOST_ROUNDS
+            or lesson.finished(losses, 3 if len(lesson.test) > 500 else 5, LEAST_STAGES)
         ):
             break
     text, columns = booster.model_to_string(), lesson.train.shape[1]

@@ -17,6 +17,7 @@ from burnish.model.steps import Probabilities, run_steps
 Chain = tuple[Step, ...]
 LEAST_ROWS = 1000
 PROGRESS = 0.0005  # a smaller fall in the loss is not worth more stages
+NEGLIGIBLE = 0.01  # of the first loss; where classes are separable, the loss falls for ever
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,8 @@ class Lesson:
             return len(losses) > self.last_stage
         if len(losses) < max(least, patience + 1):
             return False
-        return min(losses[-patience:]) > (1 - PROGRESS) * min(losses[:-patience])
+        best = min(losses[:-patience])
+        return best - min(losses[-patience:]) <= PROGRESS * (best + NEGLIGIBLE * losses[0])
 
 
 @dataclass(frozen=True)
