@@ -10,15 +10,20 @@ class BurnishError(ValueError):
     """Bad input or a bad option. The message gives the place, the value and the remedy."""
 
 
-def require_known(name: str, known: Collection[str], kind: str, place: str = "") -> None:
-    """Refuse a name that is not among `known`, and point to the nearest one that is."""
+def require_known(
+    name: str, known: Collection[str], kind: str, place: str = "", choices: bool = True
+) -> None:
+    """Refuse a name that is not among `known`, and point to the nearest one that is.
+
+    Where none is near they are all listed, unless they are not the user's `choices`.
+    """
     if name in known:
         return
     message = f'{place}: there is no {kind} "{name}".' if place else f'There is no {kind} "{name}".'
     folded = {option.casefold(): option for option in known}
     if nearest := get_close_matches(str(name).casefold(), folded, n=1, cutoff=0.5):
         raise BurnishError(f'{message} Did you mean "{folded[nearest[0]]}"?')
-    raise BurnishError(f"{message} Choose from {listed(known)}." if known else message)
+    raise BurnishError(f"{message} Choose from {listed(known)}." if known and choices else message)
 
 
 def listed(names: Collection[str]) -> str:

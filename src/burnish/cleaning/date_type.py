@@ -12,6 +12,8 @@ from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 
 OUTVOTED = 20  # an order shown this many times as often as the other is the column's
+# Only a day that starts with one or two digits, after any weekday, can have an order.
+ORDERED = r"^\D*\d\d?[-/.．／－]"
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?)?")
 _EARLIEST = date(1000, 1, 1)
 _SHORT_YEAR = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d) ?", re.ASCII)
@@ -65,8 +67,7 @@ def settle_order(
     raw: RawTable, column: str, text: pl.Series, day_first: bool | None
 ) -> bool | None:
     """Whether the day comes first. None if no cell shows it and none depends on it."""
-    # Only a day that starts with one or two digits, after any weekday, can have an order.
-    text = text.filter(text.str.contains(r"^\D*\d\d?[-/.．／－]"))
+    text = text.filter(text.str.contains(ORDERED))
     moments = take_apart(text)
     by_day, by_month = moments.dates(True), moments.dates(False)
     shown = {

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,10 +12,11 @@ from burnish.cleaning import changes
 from burnish.cleaning.changes import Rule
 from burnish.cleaning.column import Column
 from burnish.cleaning.column_type import ColumnType
+from burnish.cleaning.conventions import conform
 from burnish.cleaning.fill import filled
 from burnish.cleaning.step import Step
 from burnish.cleaning.step_json import fields_of, step_from_json, step_to_json
-from burnish.errors import BurnishError, counted, listed, require_known
+from burnish.errors import BurnishError, counted, listed
 from burnish.files.raw import RawTable
 from burnish.files.source import read_bytes
 from burnish.frames import FilePath
@@ -71,10 +72,10 @@ class Recipe:
 
     def apply(self, raw: RawTable) -> Applied:
         """The recipe's columns of `raw`, typed, repaired and filled. Every row stays."""
-        self.check_columns(raw)
-        read = {name: Column.read(raw.cells[name], step.type) for name, step in self.steps.items()}
+        recipe, raw, notes = self.suited(raw)
+        read = {name: Column.read(raw.cells[name], held) for name, held in recipe.types.items()}
         columns, repairs = self.repair(read)
-        found, notes = [repairs], self.misfits(columns, raw)
+        found, notes = [repairs], [*notes, *self.misfits(columns, raw)]
         for name, step in self.steps.items():
             blanks = filled(columns[name], step.fill)
             found += [columns[name].losses(), blanks]
@@ -82,13 +83,13 @@ class Recipe:
         table = pl.DataFrame([column.values for column in columns.values()])
         return Applied(table, tuple(notes), changes.together(found), raw)
 
-    def check_columns(self, raw: RawTable) -> None:
-        """Refuse a table that lacks one of the recipe's columns."""
-        present = dict.fromkeys(raw.cells.columns)
-        for name in self.steps:
-            if name not in present:
-                spare = [other for other in present if other not in self.steps]
-                require_known(name, spare, "column", raw.source)
+    def suited(self, raw: RawTable) -> tuple["Recipe", RawTable, list[str]]:
+        """This recipe and a table as they fit together, with notes. A missing column is refused."""
+        types, raw, notes = conform(self.types, raw)
+        changed = {
+            n: replace(s, type=types[n]) for n, s in self.steps.items() if s.type != types[n]
+        }
+        return replace(self, steps={**self.steps, **changed}) if changed else self, raw, notes
 
     def repair(self, read: Mapping[str, Column]) -> tuple[dict[str, Column], pl.DataFrame]:
         """The columns with the recipe's spellings, and the changes that this took."""

@@ -33,9 +33,9 @@ def load_table(data: Data, options: ReadOptions, expected: Sequence[str] = ()) -
         raw = _load_file(data, options, expected)
         if raw.cells.is_empty():
             raise BurnishError(f"{raw.source} is empty: it has no rows of data.")
-        return raw
+        return replace(raw, options=options)
     if isinstance(data, pl.DataFrame) or (is_pandas(data) and data.ndim == 2):
-        return from_frame(data)
+        return replace(from_frame(data), options=options)
     raise BurnishError(
         f"Expected a path, or a polars or pandas DataFrame, but got {type(data).__name__}."
     )

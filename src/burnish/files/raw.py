@@ -1,7 +1,7 @@
 """A table's cells as its source holds them, with their addresses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
@@ -9,6 +9,7 @@ import polars as pl
 from burnish.cells.numbers import MARKS, affix_of, marks_shown, take_apart
 from burnish.cells.text import stripped
 from burnish.errors import BurnishError
+from burnish.files.options import ReadOptions
 from burnish.ledger import column_letters
 
 # How much of a table is looked at to learn its habit of writing decimals.
@@ -29,6 +30,7 @@ class RawTable:
     column_positions: Sequence[int] | None = None
     settled: frozenset[str] = frozenset()  # columns that burnish typed before it wrote the file
     warnings: tuple[str, ...] = ()  # those of the notes that tell of data that could not be had
+    options: ReadOptions = field(default_factory=ReadOptions)  # what the user said of it
 
     def __post_init__(self) -> None:
         for name in self.cells.columns:

@@ -68,8 +68,8 @@ def clean_raw(
 ) -> Cleaned:
     """Clean a loaded table. `target` is never evidence, and its labels merge only on request."""
     known = _as_recipe(options.get("recipe"))
-    earlier = known or Recipe({})
-    earlier.check_columns(raw)
+    earlier, raw, differences = (known or Recipe({})).suited(raw)
+    raw = replace(raw, notes=(*raw.notes, *differences)) if differences else raw
     one_hot = options.get("one_hot") or ()
     one_hot = [one_hot] if isinstance(one_hot, str) else one_hot
     lists = options.get("vocabulary") or {}

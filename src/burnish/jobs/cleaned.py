@@ -94,7 +94,7 @@ class Cleaned(Reported):
     def page(self) -> Page:
         opening = Section("Summary", [clean_page.figures(self.frame, self.ledger)])
         columns = clean_page.columns(self.plain, self.recipe)
-        return Page("Cleaning", self.source, [opening, *self.sections(), columns])
+        return Page("Cleaning", Path(self.source).name, [opening, *self.sections(), columns])
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{n:,} {what}" for what, n in clean_page.totals(self.ledger).items())

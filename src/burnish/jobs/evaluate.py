@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -73,7 +74,7 @@ class Evaluation(Reported):
         sections = [Section("How good is it?", self.overview()), Section("Where it errs", errors)]
         return Page(
             f"Evaluating {self.outcome.name}",
-            f"{counted(self.judgement.rows, 'row')} of {self.source}.",
+            f"{counted(self.judgement.rows, 'row')} of {Path(self.source).name}.",
             sections,
         )
 

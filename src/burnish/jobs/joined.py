@@ -64,7 +64,7 @@ class Joined(Reported):
         for heading, chosen in groups.items():
             lines = self._lines(chosen, IN_A_REPORT)
             sections.append(Section(heading, [lines if lines.rows else Text("None.")]))
-        return Page("Matching", self.source, sections)
+        return Page("Matching", Path(self.source).name, sections)
 
     def __repr__(self) -> str:
         return "<Joined {rows:,} rows: {sure:,} sure, {unsure:,} unsure>".format(**self.summary())

@@ -1,5 +1,7 @@
 """The words and tables that tell of a projection."""
 
+from pathlib import Path
+
 import numpy as np
 
 from burnish.errors import counted, listed
@@ -62,7 +64,7 @@ def page(samples: Samples, axes: Axes, accuracy: Accuracy | None) -> Page:
         *samples.cleaned.sections(),
     ]
     title = "Linear discriminants" if accuracy else "Principal components"
-    return Page(title, samples.cleaned.source, sections)
+    return Page(title, Path(samples.cleaned.source).name, sections)
 
 
 def preparation(samples: Samples) -> list[str]:
