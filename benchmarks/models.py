@@ -3,9 +3,8 @@
 A fit's seconds show how well `time` holds. Its peer is AutoGluon, by error: see docs/benchmarks.md.
 """
 
+import logging
 import os
-import subprocess
-import sys
 from functools import partial
 
 import numpy as np
@@ -75,14 +74,13 @@ def running(make, seconds):
 
 def cold(scratch):
     """The first run after an install, which compiles the kernels."""
-    command = [sys.executable, "-m", "burnish", *map(str, running(partial(flats, 200), 5)(scratch))]
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "kernels")}
-    return partial(subprocess.run, command, env=environment, check=True, capture_output=True)
+    os.environ["NUMBA_CACHE_DIR"] = str(scratch / "kernels")
+    return running(partial(flats, 200), 5)(scratch)
 
 
 def predicting(make, rows, face):
     def prepare(scratch):
-        burnish.fit(make(5000), "y", time=5).save(saved := scratch / "model.burnish")
+        burnish.fit(make(5000), "y", trials=5).save(saved := scratch / "model.burnish")
         table = make(max(rows, 200))[:rows]
         if face in ("predict", "evaluate"):
             table.write_csv(new := scratch / "new.csv")
@@ -123,4 +121,5 @@ CASES = [
 ]
 
 if __name__ == "__main__":
+    logging.getLogger("burnish").setLevel(logging.ERROR)  # new rows have new streets
     main(CASES)

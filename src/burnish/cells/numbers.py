@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from burnish.cells.text import EXACT_DIGITS, map_distinct
+from burnish.cells.text import EXACT_DIGITS, condensed, map_distinct, spread
 from burnish.cells.units import Affix, conversion, read_affix
 
 MARKS = (".", ",")
@@ -77,6 +77,16 @@ def other_mark(mark: str) -> str:
 
 def take_apart(text: pl.Series) -> Amounts:
     """Split stripped cells into their digits and what surrounds them."""
+    keys = condensed(text)
+    found = _take_apart(keys)
+    return (
+        found
+        if keys is text
+        else Amounts(*(spread(text, keys, part) for part in (found.digits, found.patterns)))
+    )
+
+
+def _take_apart(text: pl.Series) -> Amounts:
     if text.str.contains("[^ -~]").any():
         text = text.set(text.str.contains(_RAISED_DIGIT), None).str.normalize("NFKC")
     digits = text.str.extract(f"({_DIGITS})")

@@ -52,7 +52,12 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 def condensed(text: pl.Series) -> pl.Series:
     """Each value at least once: the distinct values of a column that repeats, or else all of it."""
-    if len(text) <= FEW or text.head(PROBE).n_unique() * 2 > min(len(text), PROBE):
+    if len(text) <= FEW:
+        return text
+    probed = min(len(text), PROBE)
+    repeats = probed - text.head(PROBE).n_unique()
+    # As with birthdays, n cells drawn from d values have about n² / 2d repeats.
+    if repeats * 2 < probed and repeats * len(text) < 2 * probed**2:
         return text
     return text.unique(maintain_order=True)
 

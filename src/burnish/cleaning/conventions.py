@@ -51,10 +51,8 @@ def conform(
             types[name] = replace(types[name], day_first=order)
             if earlier not in (None, order):
                 notes.append(
-
-                        f'Column "{name}": read the {"day" if order else "month"} first, unlike in '
-                        "the earlier table."
-
+                    f'Column "{name}": read the {"day" if order else "month"} first, unlike in '
+                    "the earlier table."
                 )
     return types, raw, notes
 

@@ -4,6 +4,7 @@ import logging
 import math
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Unpack
 
@@ -26,6 +27,7 @@ from burnish.model.findings import Findings
 from burnish.model.intervals import Intervals
 from burnish.model.judgement import Score
 from burnish.model.outcome import Outcome
+from burnish.projection.blas import single_threaded
 from burnish.report.page import Block, Page
 from burnish.report.result import Reported
 from burnish.threads import cores, spans, thread_map
@@ -173,9 +175,13 @@ class Model(Reported):
             return np.empty((0, len(self.outcome.classes) or 1))
         chunks = math.ceil(table.height * (len(self.extraction.levels) + 20) / CHUNK_CELLS)
         chunks = max(chunks, min(cores(), table.height // THREADED_ROWS))
-        parts = thread_map(
-            lambda span: self.ensemble(self.extraction(table[span])), spans(table.height, chunks)
-        )
+        with (
+            single_threaded() if chunks > 1 else nullcontext()
+        ):  # or BLAS's threads fight with ours
+            parts = thread_map(
+                lambda span: self.ensemble(self.extraction(table[span])),
+                spans(table.height, chunks),
+            )
         return self.outcome.restore(np.vstack(parts))
 
 

@@ -74,9 +74,10 @@ class Kernel:
 def distances(points: Floats, centres: Floats) -> Floats:
     """Euclidean distances, points down and centres across."""
     points, centres = points.astype(float), centres.astype(float)
-    squares = points @ (-2 * centres.T)
-    squares += np.einsum("ij,ij->i", points, points)[:, None]
-    squares += np.einsum("ij,ij->i", centres, centres)
+    # |p - c|² = -2 p·c + |p|² + |c|², as one product: passes over the result cost more than it.
+    down = np.column_stack([points, (points * points).sum(axis=1), np.ones(len(points))])
+    across = np.column_stack([-2 * centres, np.ones(len(centres)), (centres * centres).sum(axis=1)])
+    squares = down @ across.T
     return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
