@@ -42,7 +42,7 @@ class Levels:
         cells, known = _plain(series), self._known
         if isinstance(known, pl.Enum):
             places = cells.cast(pl.String).cast(known, strict=False).to_physical().cast(pl.Int32)
-            codes = places.fill_null(self.other).to_numpy()
+            codes = (places.fill_null(self.other) if places.has_nulls() else places).to_numpy()
         else:
             codes = _places(cells, known, self.other)
         if None not in self.kept:
@@ -50,6 +50,8 @@ class Levels:
         gap = self.kept.index(None)
         if gap < self.other - 1:
             codes = codes + ((codes >= gap) & (codes < self.other))
+        if not cells.has_nulls():
+            return codes
         return np.where(cells.is_null().to_numpy(), np.int32(gap), codes)
 
     @cached_property

@@ -77,7 +77,7 @@ def distances(points: Floats, centres: Floats) -> Floats:
     # |p - c|² = -2 p·c + |p|² + |c|², as one product: passes over the result cost more than it.
     down = np.column_stack([points, (points * points).sum(axis=1), np.ones(len(points))])
     across = np.column_stack([-2 * centres, np.ones(len(centres)), (centres * centres).sum(axis=1)])
-    squares = down @ across.T
+    squares: Floats = down @ across.T
     return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
