@@ -96,6 +96,7 @@ def test_a_class_new_to_the_model_counts_as_an_error(weather):
         ([FLATS, "--target", "Price", "--sheet", "Flat"], 'Did you mean "Flats"?'),
         ([FLATS, "--target", "Price", "--group", "district"], 'Did you mean "District"?'),
         ([FLATS, "--target", "Listed"], "holds dates"),
+        ([FLATS, "--target", "Price", "--save-recipe", "out/model.burnish"], "end in .json"),
     ],
 )
 def test_a_bad_run_exits_with_2_and_writes_nothing(cli, tmp_path, arguments, words):

@@ -11,7 +11,6 @@ from burnish.cli import terminal
 from burnish.cli.options import AsJson, TableFile, reading_options, with_options
 from burnish.errors import BurnishError
 from burnish.files.options import ReadOptions
-from burnish.outputs import protect_inputs
 
 app = typer.Typer()
 CLEANING = "Cleaning"
@@ -107,16 +106,12 @@ def clean(
 ) -> None:
     """Repair spellings and inconsistencies, and list every change."""
     from burnish.jobs.clean import clean as clean_table
-    from burnish.jobs.cleaned import check_destination
+    from burnish.jobs.cleaned import check_destination, check_recipe_destination
 
     inputs = [file, *input_files(cleaning)]
     check_destination(out, inputs)
     if save_recipe:
-        protect_inputs([save_recipe], inputs)
-        if save_recipe.suffix.lower() != ".json":
-            raise BurnishError(
-                f"A recipe is JSON, so its name must end in .json, not {save_recipe}."
-            )
+        check_recipe_destination(save_recipe, inputs)
     with terminal.working(f"Cleaning {file}"):
         cleaned = clean_table(file, **cleaning, **reading)
         written = cleaned.save(out)

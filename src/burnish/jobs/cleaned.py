@@ -10,6 +10,7 @@ import polars as pl
 
 from burnish.cleaning import ledger_file
 from burnish.cleaning.recipe import Recipe
+from burnish.errors import BurnishError
 from burnish.files.write import check_format, write_table
 from burnish.frames import FilePath, is_pandas, like
 from burnish.jobs import clean_page
@@ -112,3 +113,10 @@ def check_destination(path: Path, inputs: Sequence[object]) -> None:
     check_format(path)
     protect_inputs([path, path.with_suffix(REPORT)], inputs)
     ledger_file.protect_edited_workbook(path)
+
+
+def check_recipe_destination(path: Path, inputs: Sequence[object]) -> None:
+    """Refuse an input's name for a recipe, and any name that another output could have."""
+    protect_inputs([path], inputs)
+    if path.suffix.lower() != ".json":
+        raise BurnishError(f"A recipe is JSON, so its name must end in .json, not {path}.")

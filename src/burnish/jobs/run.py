@@ -9,7 +9,7 @@ from burnish.cleaning.ledger_file import protect_edited_workbook
 from burnish.cleaning.options import input_files
 from burnish.frames import Data, FilePath
 from burnish.jobs import clean_page
-from burnish.jobs.cleaned import Cleaned
+from burnish.jobs.cleaned import Cleaned, check_recipe_destination
 from burnish.jobs.fit import FitJob
 from burnish.model import account
 from burnish.model.model import Model
@@ -71,7 +71,9 @@ def run(
     cleaned = replace(job.cleaned, inputs=(data, *input_files(options)), given=data)  # type: ignore[arg-type]
     table = folder / ("clean.xlsx" if job.raw.is_workbook else "clean.csv")
     recipe = [Path(save_recipe)] if save_recipe else []
-    protect_inputs([folder / MODEL, folder / REPORT, table, *recipe], cleaned.inputs)
+    protect_inputs([folder / MODEL, folder / REPORT, table], cleaned.inputs)
+    for path in recipe:
+        check_recipe_destination(path, cleaned.inputs)
     protect_edited_workbook(table)
 
     cells = cleaned.frame.height * cleaned.frame.width
