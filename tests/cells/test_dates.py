@@ -5,8 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.cells.dates import is_moment, parse_moments
+from burnish.cells.dates import is_moment, take_apart
 from burnish.cells.text import stripped
+
+
+def parse_moments(text, day_first=None):
+    return take_apart(text).values(day_first).alias(text.name)
 
 
 def parse(text, day_first=None):

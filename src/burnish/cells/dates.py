@@ -137,11 +137,6 @@ def take_apart(text: pl.Series) -> Moments:
     return Moments(days.replace("", None), clocks.replace("", None), fractions)
 
 
-def parse_moments(text: pl.Series, day_first: bool | None = None) -> pl.Series:
-    """Each stripped cell as a datetime on its own clock, or null if it is not one."""
-    return take_apart(text).values(day_first).alias(text.name)
-
-
 def is_moment(cell: str) -> bool:
     """Whether one stripped cell is a date, a time of day or both."""
     if len(cell) > LONGEST:

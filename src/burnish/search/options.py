@@ -34,8 +34,6 @@ class SearchOptions(TypedDict, total=False):
 
 def checked(options: SearchOptions, metrics: Collection[str]) -> SearchOptions:
     """Refuse what is wrong whatever the table holds. A lone name stands for a list of one."""
-    for name in options:
-        require_known(name, SearchOptions.__annotations__, "option")
     options = options.copy()
     for key in ("models", "drop", "keep"):
         given: Any = options.get(key)
