@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from burnish.jobs.repair.job import repair_table as repair_table
     from burnish.jobs.run import run as run
     from burnish.jobs.write import write as write
+    from burnish.messages import speaking_in as speaking_in
     from burnish.model.model import Model as Model
     from burnish.model.model import load as load
 
@@ -76,6 +77,7 @@ _NAMES = {
     "jobs.repair.job": ("repair", "repair_table"),
     "jobs.run": ("run",),
     "jobs.write": ("write",),
+    "messages": ("speaking_in",),
     "model.model": ("Model", "load"),
 }
 _HOMES = {name: home for home, names in _NAMES.items() for name in names}

@@ -1,7 +1,20 @@
 """What burnish says, kept as templates and values until someone reads it."""
 
 from burnish.messages.face import Face, speaking_to
+from burnish.messages.language import LANGUAGES, current_language, speaking_in
 from burnish.messages.message import Message, Words
 from burnish.messages.values import Joined, Names, Numbers, Option
 
-__all__ = ["Face", "Joined", "Message", "Names", "Numbers", "Option", "Words", "speaking_to"]
+__all__ = [
+    "LANGUAGES",
+    "Face",
+    "Joined",
+    "Message",
+    "Names",
+    "Numbers",
+    "Option",
+    "Words",
+    "current_language",
+    "speaking_in",
+    "speaking_to",
+]

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self, TypeAlias
+from typing import Self, TypeAlias, cast
+
+from burnish.messages.language import catalogue
 
 
 @dataclass(frozen=True, init=False)
 class Message:
-    """Something that burnish says. `str` renders it for the current face.
+    """Something that burnish says. `str` renders it for the current face and language.
 
     The template is a literal in `str.format` syntax and a whole phrase, so that it can be
     extracted and translated. Users' text goes only in the values, which may be messages too.
@@ -36,9 +38,15 @@ class Message:
         return message
 
     def __str__(self) -> str:
-        if self.plural_template and self.values["count"] != 1:
-            return self.plural_template.format_map(self.values)
-        return self.template.format_map(self.values) if self.values else self.template
+        template = self.translated()
+        return template.format_map(self.values) if self.values else template
+
+    def translated(self) -> str:
+        """The template in the current language, in the form that suits its `count`."""
+        if self.plural_template is None:
+            return catalogue().gettext(self.template)
+        count = cast(int, self.values["count"])
+        return catalogue().ngettext(self.template, self.plural_template, count)
 
 
 # A plain string is the user's own text, or a figure: it is the same in every language.
