@@ -3,20 +3,23 @@
 import io
 import signal
 import sys
-from typing import Annotated
+from contextlib import ExitStack
+from typing import Annotated, NoReturn
 
 import typer
 
 from burnish.cli import clean, link, match, model, odds, project, repair, serve
 from burnish.cli.accept import with_accept_spelt_out
+from burnish.cli.help import Command, all_commands, help_page, misuse
+from burnish.cli.language import split_language
 from burnish.cli.terminal import printable
-from burnish.errors import BurnishError
-from burnish.messages import Face, Message, speaking_to
+from burnish.errors import BurnishError, require_known
+from burnish.messages import Face, Message, speaking_in, speaking_to
 
 USER_ERROR = 2
 KILLED = 128  # plus the signal's number, as a shell reports it
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for commands in (model, serve, clean, match, link, repair, project):
     app.add_typer(commands.app)
 app.add_typer(odds.app, name="odds")
@@ -50,9 +53,37 @@ def main(arguments: list[str] | None = None) -> None:
         # A console may lack Chinese, and the work is done by the time that it shows.
         sys.stdout.reconfigure(errors="backslashreplace")
     typed = sys.argv[1:] if arguments is None else arguments
-    with speaking_to(Face.COMMAND):
+    with speaking_to(Face.COMMAND), ExitStack() as spoken:
         try:
-            app(with_accept_spelt_out(typed), prog_name="burnish")
+            language, typed = split_language(typed)
+            spoken.enter_context(speaking_in(language))
+            sys.exit(_run(typed))
         except BurnishError as error:
-            print(printable(Message("Error: {error}", error=error.message)), file=sys.stderr)
-            sys.exit(USER_ERROR)
+            _refuse(error.message)
+        except typer.TyperException as error:
+            _refuse(misuse(error))
+
+
+def _run(arguments: list[str]) -> int:
+    """Run the command that the arguments name, and give its exit code."""
+    root = typer.main.get_command(app)
+    for command in all_commands(root):
+        command.get_help = help_page
+    spelt = with_accept_spelt_out(_with_a_command(root, arguments))
+    return root.main(spelt, prog_name="burnish", standalone_mode=False) or 0
+
+
+def _with_a_command(root: Command, arguments: list[str]) -> list[str]:
+    """Refuse an unknown command. Arguments that stop short of a command ask for help."""
+    named = root
+    for word in arguments:
+        if word.startswith("-") or not hasattr(named, "commands"):
+            return arguments
+        require_known(word, named.commands, Message("command"))
+        named = named.commands[word]
+    return [*arguments, "--help"] if hasattr(named, "commands") else arguments
+
+
+def _refuse(why: object) -> NoReturn:
+    print(printable(Message("Error: {error}", error=why)), file=sys.stderr)
+    sys.exit(USER_ERROR)

@@ -14,9 +14,7 @@ from burnish.files.options import ReadOptions
 from burnish.messages import Message
 from burnish.outputs import inputs_of
 
-app = typer.Typer(
-    no_args_is_help=True, help="Bookmaker's odds: from probabilities to prices and back."
-)
+app = typer.Typer(help="Bookmaker's odds: from probabilities to prices and back.")
 
 SIGNED = {"ignore_unknown_options": True}  # -200 is American odds, not an option
 ON_A_FILE = "On a file"

@@ -63,6 +63,11 @@ def with_options(command: Command) -> Command:
     for name, group in groups.items():
         parameters += [_flag(each, group.heading) for each in flagged[name]]
     vars(run)["__signature__"] = inspect.Signature(parameters)
+    vars(run)["choices"] = {  # for `--help`
+        each.name: tuple(each.metadata["declaration"].choices)
+        for group in flagged.values()
+        for each in group
+    }
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
 
@@ -70,19 +75,15 @@ def with_options(command: Command) -> Command:
 def _flag(declared: Field[Any], heading: str) -> inspect.Parameter:
     declaration: Declaration = declared.metadata["declaration"]
     default = default_of(declared)
-    words = [declaration.help]
-    if declaration.choices:
-        words.append(f"From: {', '.join(declaration.choices)}.")
     kind: Any = declaration.parse if declaration.parse in (int, float) else str
     if (isinstance(default, bool) and not declaration.metavar) or "/" in declaration.flags:
         kind = bool
     elif isinstance(default, bool | tuple | dict):
         kind, default = list[str], None
-        words.append("May be repeated.")
     flag = typer.Option(
         declaration.flags or "--" + declared.name.replace("_", "-"),
         metavar=declaration.metavar or None,
-        help=" ".join(words),
+        help=declaration.help,
         rich_help_panel=heading or None,
     )
     return inspect.Parameter(

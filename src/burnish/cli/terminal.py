@@ -9,9 +9,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table as Grid
 
-from burnish.messages import Words
+from burnish.messages import Joined, Message, Words
 from burnish.outputs import Written
-from burnish.report.page import Block, Bullets, Figures, Table, Text, shown
+from burnish.report.page import Block, Bullets, Figures, Table, Text, first_of, shown
 from burnish.report.result import Result
 
 # A cell may hold an escape sequence, which a terminal would obey.
@@ -31,7 +31,8 @@ def show(result: Result, as_json: bool, written: Written | None = None) -> None:
     for block in result.overview():
         _print(console, block)
     if written:
-        console.print(printable(f"Wrote {', '.join(map(str, written))}"), soft_wrap=True)
+        wrote = Message("Wrote {paths}", paths=Joined(written, len(written)))
+        console.print(printable(wrote), soft_wrap=True)
     for note in written.notes():
         console.print(printable(note), soft_wrap=True)
 
@@ -64,7 +65,8 @@ def _print(console: Console, block: Block) -> None:
                 console.print(printable(f"- {item}"), soft_wrap=True)
         case Figures(items):
             for label, value in items.items():
-                console.print(printable(f"{label}: {value}"), style="bold", soft_wrap=True)
+                figure = Message("{label}: {value}", label=label, value=value)
+                console.print(printable(figure), style="bold", soft_wrap=True)
         case Table(header, rows, caption, total) if rows:
             grid = Grid(box=box.SIMPLE_HEAD, title=printable(caption), title_justify="left")
             for name, first in zip(header, rows[0], strict=True):
@@ -75,5 +77,5 @@ def _print(console: Console, block: Block) -> None:
             for row in rows:
                 grid.add_row(*map(printable, row))
             if total > len(rows):
-                grid.caption, grid.caption_justify = f"The first {len(rows)} of {total:,}.", "left"
+                grid.caption, grid.caption_justify = str(first_of(len(rows), total)), "left"
             console.print(grid)

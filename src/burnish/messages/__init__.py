@@ -3,7 +3,7 @@
 from burnish.messages.face import Face, speaking_to
 from burnish.messages.language import LANGUAGES, current_language, speaking_in
 from burnish.messages.message import Message, Words
-from burnish.messages.values import Joined, Names, Numbers, Option
+from burnish.messages.values import Joined, Names, Numbers, Option, Sentences
 
 __all__ = [
     "LANGUAGES",
@@ -13,6 +13,7 @@ __all__ = [
     "Names",
     "Numbers",
     "Option",
+    "Sentences",
     "Words",
     "current_language",
     "speaking_in",

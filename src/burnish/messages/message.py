@@ -44,7 +44,8 @@ class Message:
     def translated(self) -> str:
         """The template in the current language, in the form that suits its `count`."""
         if self.plural_template is None:
-            return catalogue().gettext(self.template)
+            # gettext files a catalogue's own header under the empty text.
+            return self.template and catalogue().gettext(self.template)
         count = cast(int, self.values["count"])
         return catalogue().ngettext(self.template, self.plural_template, count)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from burnish.messages.face import Face, current_face
+from burnish.messages.language import current_language
 from burnish.messages.message import Message
 
 MOST_LISTED = 12  # a longer list hides the remedy at the end of a message
@@ -81,7 +82,7 @@ class Joined:
         object.__setattr__(self, "hidden", max(0, len(everything) - most))
 
     def __str__(self) -> str:
-        shown = ", ".join(map(self._spell, self.shown))
+        shown = str(Message(", ")).join(map(self._spell, self.shown))
         if not self.hidden:
             return shown
         return str(Message("{shown} and {count:,} more", shown=shown, count=self.hidden))
@@ -98,7 +99,21 @@ class Names(Joined):
     """
 
     def _spell(self, item: object) -> str:
-        return f'"{item}"'
+        return str(Message('"{name}"', name=item))
+
+
+@dataclass(frozen=True, init=False)
+class Sentences:
+    """Whole sentences in a row. English has a space between them, and Chinese none."""
+
+    items: tuple[object, ...]
+
+    def __init__(self, items: Iterable[object]) -> None:
+        object.__setattr__(self, "items", tuple(items))
+
+    def __str__(self) -> str:
+        space = "" if current_language() == "zh" else " "
+        return space.join(filter(None, map(str, self.items)))
 
 
 class Numbers(Joined):

@@ -4,7 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from burnish.messages import Words
+from burnish.messages import Message, Words, current_language
+
+MOST_ROWS = 10_000  # of a table in a page; more make a browser slow to open it
+# Chinese counts in ten thousands. Five digits are still read at a glance.
+CHINESE_UNITS = ((1e12, 1e12, "万亿"), (1e8, 1e8, "亿"), (1e5, 1e4, "万"))  # from, size, name
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,10 @@ class Figures:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows under a header. `total` is the full count, where only the first rows are given."""
+    """Rows under a header. `total` is the full count, where only the first rows are given.
+
+    A page shows a long table a few rows at a time, with a search box, so a report gives it whole.
+    """
 
     header: Sequence[Words]
     rows: Sequence[Sequence[object]]
@@ -76,7 +83,23 @@ def shown(value: object) -> str:
     if value is None or value != value:
         return ""
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return str(Message("yes") if value else Message("no"))
     if isinstance(value, float):
-        return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+        return _figure(value)
     return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def _figure(value: float) -> str:
+    if not 1000 <= abs(value) < 1e15:
+        return f"{value:.4g}"
+    if current_language() == "zh":
+        rounded = float(f"{value:.4g}")
+        for least, size, name in CHINESE_UNITS:
+            if abs(rounded) >= least:
+                return f"{rounded / size:.4g}{name}"
+    return f"{value:,.0f}"
+
+
+def first_of(count: int, total: int) -> Message:
+    """What is said under a table that shows only its first rows."""
+    return Message("The first {count:,} of {total:,}.", count=count, total=total)

@@ -10,10 +10,18 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from burnish.messages import Face, speaking_to
-from burnish.report.page import Block, Chart, Page, shown
+from burnish.messages import Face, Message, current_language, speaking_to
+from burnish.report.page import MOST_ROWS, Block, Chart, Page, first_of, shown
 
 MARKUP_KEYS = ("hovertemplate", "texttemplate")
+# The words of a long table's controls. The page's script fills in the figures.
+PAGING = {
+    "search": Message("Search"),
+    "previous": Message("Previous"),
+    "next": Message("Next"),
+    "range": Message("{first}–{last} of {total}"),
+    "none": Message("No row matches."),
+}
 
 
 def write_page(build: Callable[[], Page], path: Path) -> None:
@@ -30,7 +38,8 @@ def as_html(build: Callable[[], Page]) -> str:
 def _html(page: Page) -> str:
     charted = any(isinstance(b, Chart) for section in page.sections for b in section.blocks)
     plotly = (files("plotly") / "package_data/plotly.min.js").read_text("utf-8") if charted else ""
-    return _templates().get_template("page.html").render(page=page, plotly=plotly)
+    template = _templates().get_template("page.html")
+    return template.render(page=page, plotly=plotly, language=current_language(), words=PAGING)
 
 
 def fragment(blocks: Sequence[Block]) -> str:
@@ -48,6 +57,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {"shown": shown, "inert": _inert, "kind": lambda b: type(b).__name__}
+    templates.globals |= {"first_of": first_of, "most_rows": MOST_ROWS}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return templates
 
