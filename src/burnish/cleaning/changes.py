@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from burnish.ledger.schema import CELL as CELL
-from burnish.ledger.schema import completed
+from burnish.ledger.schema import CORRECTION, completed
 from burnish.messages import Words
 
 
@@ -25,7 +25,7 @@ class Rule(StrEnum):
     ESTIMATE = "estimate"
     RESCALED = "rescaled"
     READING = "reading"
-    CORRECTION = "correction"
+    CORRECTION = CORRECTION
     FILL = "fill"
     OUTLIER = "outlier"
     UNIT_SLIP = "unit slip"

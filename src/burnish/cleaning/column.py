@@ -12,6 +12,7 @@ from burnish.cleaning import changes
 from burnish.cleaning.tally import Tally
 from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
+from burnish.ledger.corrections import parse_typed
 from burnish.schema.column_type import KIND_NAMES
 from burnish.schema.number_type import narrowed
 from burnish.schema.types import ColumnType, Typed, apply_type
@@ -104,19 +105,6 @@ class Column:
                 kind=KIND_NAMES[self.type.kind],
             )
         return values
-
-
-def parse_typed(cells: pl.Series, held: ColumnType) -> tuple[pl.Series, pl.Series]:
-    """The values of cells from a review or a recipe, and which of the cells are unreadable.
-
-    Each is written as `Column.text` writes a value, or else as the column's own cells are.
-    """
-    plain = apply_type(cells, held.canonical)
-    if not plain.unreadable.any():
-        return plain.values, plain.unreadable
-    own = apply_type(cells, held)
-    values = pl.select(pl.when(plain.unreadable).then(own.values).otherwise(plain.values))
-    return values.to_series(), plain.unreadable & own.unreadable
 
 
 def with_changes(columns: Mapping[str, Column], found: pl.DataFrame) -> dict[str, Column]:

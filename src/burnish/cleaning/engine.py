@@ -12,7 +12,6 @@ import polars as pl
 from burnish.cleaning import changes
 from burnish.cleaning.changes import CELL, RULE_NAMES, Rule, for_ledger
 from burnish.cleaning.column import Column, with_changes
-from burnish.cleaning.corrections import with_corrections
 from burnish.cleaning.options import CleanOptions
 from burnish.cleaning.reading import TypedColumns, read_columns, reading_lines
 from burnish.cleaning.recipe import replay
@@ -28,6 +27,7 @@ from burnish.errors import find_column
 from burnish.files.lists import vocabulary_for
 from burnish.files.raw import RawTable
 from burnish.ledger.choices import Choices
+from burnish.ledger.corrections import WrittenTable, with_corrections
 from burnish.ledger.ledger import Ledger
 from burnish.messages import Message, Words
 from burnish.schema.types import TEXT, reading_notes
@@ -46,6 +46,17 @@ class CleanTable:
     recipe: Recipe
     ledger: Ledger
     notes: tuple[Words, ...]  # what was only read, or set aside, or no longer fits the recipe
+
+    def as_written(self) -> WrittenTable:
+        """The table as a workbook holds it. The user's own columns take corrections."""
+        recipe = self.recipe
+        return WrittenTable(
+            frame=self.frame,
+            rows=self.rows,
+            types=recipe.types,
+            corrects={name: name for name in recipe.steps},
+            made_from={name: recipe.source_of(name) for name in self.frame.columns},
+        )
 
 
 def clean_table(
@@ -70,9 +81,8 @@ def clean_table(
 
     choices = Choices.of(options, raw, RULE_NAMES)
     if choices.review and choices.review.table:
-        written = cleaning.run(choices.as_written())
-        review = with_corrections(choices.review, written.frame, written.rows, written.recipe, raw)
-        choices = replace(choices, review=review)
+        written = cleaning.run(choices.as_written()).as_written()
+        choices = replace(choices, review=with_corrections(choices.review, written, raw))
     cleaned = cleaning.run(choices)
     if choices.ids or choices.review:
         choices.require_groups(cleaned.ledger.groups["id"])

@@ -20,6 +20,7 @@ CHANGES = pl.Schema(
     }
 )
 CELL = ("row", "column")
+CORRECTION = "correction"  # the rule of a value that the user typed
 
 SCHEMA = pl.Schema(
     {

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import openpyxl
 import polars as pl
 import pytest
 
@@ -75,6 +76,43 @@ def test_the_files_of_a_repair_review_it_unchanged_and_are_not_overwritten(cli, 
     facts = json.loads(cli("repair", log, "--out", again, "--review", review, "--json").out)
     assert [series["mended"] for series in facts["series"]] == [3, 2]
     assert cli("repair", log, "--out", review, "--review", review).code == 2
+
+
+def edited_workbook(log, cells, **options):
+    """The workbook of a repair, with these cells typed in its sheet Data."""
+    path = burnish.repair_table(log, **options).save(log.with_name("out.xlsx"))[0]
+    book = openpyxl.load_workbook(path)
+    for cell, value in cells.items():
+        book["Data"][cell] = value
+    book.save(path)
+    return path
+
+
+def test_a_reading_typed_in_the_workbook_is_taken_and_lasts_another_round(log):
+    cells = {f"C{SURE + 2}": 1190, f"C{FIRST + 2}": 810.5, "B9": 1001, "C10": None}
+    result = burnish.repair_table(log, review=edited_workbook(log, cells))
+    assert changed(result) == [7, 8, SURE, FIRST]
+    assert result.table["north_repaired"][changed(result)].to_list() == [1001, None, 1190, 810.5]
+    assert result.table["north"].equals(burnish.read(log)["north"])
+    assert set(result.changes.filter("applied")["rule"]) == {"correction"}
+    again = burnish.repair_table(log, review=result.save(log.with_name("again.xlsx"))[0])
+    assert again.table.equals(result.table)
+
+
+def test_a_typed_reading_leaves_what_was_accepted_and_may_carry_its_unit(log):
+    burnish.read(log).with_columns(north=pl.format("{} kg", "north")).write_csv(log)
+    book = edited_workbook(log, {"C9": "1.5 kg"}, accept=True)
+    result = burnish.repair_table(log, review=book)
+    assert changed(result) == [7, SURE, FIRST, SECOND]
+    assert result.table["north_repaired"][7] == 1.5
+
+
+@pytest.mark.parametrize(
+    ("cell", "remedy"), [("A9", "Correct it there"), ("D9", "made from"), ("C9", "not a number")]
+)
+def test_an_edit_that_a_repair_cannot_take_is_refused(log, cell, remedy):
+    with pytest.raises(BurnishError, match=remedy):
+        burnish.repair_table(log, review=edited_workbook(log, {cell: "high"}))
 
 
 def test_a_review_that_cannot_be_followed_is_refused(log, snapshot):

@@ -109,7 +109,7 @@ def repair_table(
     repairs, notes = repair_log(log, repairing, control)
     changes = proposed_changes(repairs)
     if log_options.accepted or choices.review:
-        changes = decided_changes(changes, choices, log)
+        changes = decided_changes(changes, choices, log, repairs)
         repairs = with_changes(repairs, changes)
     return RepairedTable(
         source=source,

@@ -165,7 +165,7 @@ class RepairedTable(Reported):
         twins = {name: repaired for name, (repaired, _) in self._added.items()}
         marked = self._ledger.lines.filter("applied").head(MOST_MARKS)
         marks = marked.select("row", pl.col("column").replace(twins), note="reason")
-        units = self.log.units
+        units = {name: held.unit for name, held in self.log.types.items() if held.unit}
         units = units | {twin: units[name] for name, twin in twins.items() if name in units}
         sheets = self._ledger.sheets()
         return table_output(self._table, path, units=units, marks=marks, sheets=sheets)

@@ -9,14 +9,16 @@ import polars as pl
 from burnish.cells.text import as_text
 from burnish.errors import BurnishError
 from burnish.ledger.choices import Choices
+from burnish.ledger.corrections import WrittenTable, parse_typed, with_corrections
+from burnish.ledger.review import Review
+from burnish.ledger.schema import CORRECTION
 from burnish.messages import Message
-from burnish.schema.types import ColumnType, apply_type
 from burnish.signals.faults import FaultKind
 from burnish.signals.log.log import SensorLog
 from burnish.signals.mended import KIND_LABELS, Mended
 from burnish.signals.trial import FillMethod
 
-RULES = [kind.label for kind in FaultKind]
+RULES = [*(kind.label for kind in FaultKind), CORRECTION]
 SIGNS = {
     FaultKind.MISSING: Message("There was no reading"),
     FaultKind.OUT_OF_RANGE: Message("It is outside the known limits"),
@@ -65,30 +67,59 @@ def proposed_changes(repairs: Sequence[Mended]) -> pl.DataFrame:
     )
 
 
-def decided_changes(proposed: pl.DataFrame, choices: Choices, log: SensorLog) -> pl.DataFrame:
-    """The lines as the user wants them. A value typed in a review becomes the line's `fill`."""
+def decided_changes(
+    proposed: pl.DataFrame, choices: Choices, log: SensorLog, repairs: Sequence[Mended]
+) -> pl.DataFrame:
+    """The lines as the user wants them, with one for each reading typed over a workbook's table."""
+    if choices.review and choices.review.table:
+        earlier = _decided(proposed, choices.as_written(), log)
+        written = _as_written(log, earlier, added_names(log.table, repairs))
+        choices = replace(choices, review=with_corrections(choices.review, written, log.raw))
+    return _decided(proposed, choices, log)
+
+
+def _decided(proposed: pl.DataFrame, choices: Choices, log: SensorLog) -> pl.DataFrame:
+    """The user's choices among the lines. A value typed in a review becomes the line's `fill`."""
     changes = choices.decide(proposed)
     if choices.review is None:
         return changes
-    repaired = [column.name for column in log.readings]
-    for name in changes["column"].unique(maintain_order=True):
-        if name not in repaired:
-            raise BurnishError(
-                '{name} has a line for "{column}", which is not a column that is being repaired.',
-                name=choices.review.name,
-                column=name or "",
-            )
-    typed = apply_type(changes["after"], ColumnType("number"))
-    if len(wrong := changes.filter(typed.unreadable & changes["applied"])):
+    parts = [_with_fills(part, choices.review, log) for part in changes.partition_by("column")]
+    return pl.concat([changes.clear(), *parts])
+
+
+def _with_fills(lines: pl.DataFrame, review: Review, log: SensorLog) -> pl.DataFrame:
+    """One column's reviewed lines, each with the number that its `after` gives."""
+    name = lines["column"][0]
+    if name not in [column.name for column in log.readings]:
+        raise BurnishError(
+            '{name} has a line for "{column}", which is not a column that is being repaired.',
+            name=review.name,
+            column=name or "",
+        )
+    values, unreadable = parse_typed(lines["after"], log.reading_type(name))
+    if len(wrong := lines.filter(unreadable & lines["applied"])):
         raise BurnishError(
             '{name}, the line for {cell}: "{after}" is not a number.',
-            name=choices.review.name,
-            cell=log.raw.addresses(wrong["column"][0], wrong["row"][:1])[0],
+            name=review.name,
+            cell=log.raw.addresses(name, wrong["row"][:1])[0],
             after=wrong["after"][0],
         )
-    is_as_proposed = changes["after"].eq_missing(as_text(changes["fill"]))
-    fill = changes["fill"].zip_with(is_as_proposed, typed.values.cast(pl.Float64))
-    return changes.with_columns(fill=fill)
+    is_as_proposed = lines["after"].eq_missing(as_text(lines["fill"]))
+    return lines.with_columns(fill=lines["fill"].zip_with(is_as_proposed, values.cast(pl.Float64)))
+
+
+def _as_written(
+    log: SensorLog, changes: pl.DataFrame, added: dict[str, tuple[str, str]]
+) -> WrittenTable:
+    """The workbook's table. A reading may be corrected in its own column or in the repaired one."""
+    twins = {repaired: name for name, (repaired, _) in added.items()}
+    return WrittenTable(
+        frame=repaired_table(log, changes, added),
+        rows=pl.int_range(log.table.height, eager=True),
+        types=log.types | {twin: log.reading_type(name) for twin, name in twins.items()},
+        corrects={name: name for name in added} | twins,
+        made_from={fault: name for name, (_, fault) in added.items()},
+    )
 
 
 def with_changes(repairs: Sequence[Mended], changes: pl.DataFrame) -> list[Mended]:

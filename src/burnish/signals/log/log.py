@@ -28,12 +28,16 @@ class SensorLog:
 
     raw: RawTable  # for the ledger's addresses and old values
     table: pl.DataFrame
-    units: dict[str, str]
+    types: dict[str, ColumnType]
     readings: list[pl.Series]  # to repair; as numbers, though a stray word keeps the table's text
     evidence: list[pl.Series]  # the other measurements
     times: pl.Series | None
     group: str | None
     notes: list[Message]
+
+    def reading_type(self, name: str) -> ColumnType:
+        """How a number that the user types for a column of readings is read."""
+        return ColumnType("number", unit=self.types[name].unit)
 
     def series(self, columns: Sequence[pl.Series]) -> Iterator[SensorSeries]:
         """Each of these columns, sensor by sensor."""
@@ -101,7 +105,7 @@ def read_log(raw: RawTable, options: LogOptions, index: pl.Series | None = None)
     return SensorLog(
         raw=replace(raw, cells=table.with_columns(worded)),
         table=table,
-        units=typed.units,
+        types=typed.types,
         readings=[lenient[name] for name in readings],
         evidence=[lenient[name] for name in evidence],
         times=times,

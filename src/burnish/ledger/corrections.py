@@ -1,22 +1,20 @@
 """Take what the user typed over the table in a workbook that burnish wrote.
 
-The workbook does not say which cells were edited. So the table is cleaned once more as it was
+The workbook does not say which cells were edited. So the job makes its table once more as it was
 written, and each cell of the sheet that differs from that is a correction.
 """
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from burnish.cells.text import as_text, stripped
-from burnish.cleaning.changes import CELL, Rule
-from burnish.cleaning.column import parse_typed
-from burnish.cleaning.recipe.recipe import Recipe
 from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 from burnish.ledger.review import TABLE_SHEET, Review
-from burnish.ledger.schema import LINES_SHEET
+from burnish.ledger.schema import CELL, CORRECTION, LINES_SHEET
 from burnish.messages import Message
 from burnish.schema.types import ColumnType, apply_type
 
@@ -24,33 +22,58 @@ DIGITS = 12  # of a number, that are sure to survive a spreadsheet
 MOST_PAIRS = 4_000_000  # of edited rows in a sorted sheet, that are compared to find their places
 
 
-def with_corrections(
-    review: Review, written: pl.DataFrame, rows: pl.Series, recipe: Recipe, raw: RawTable
-) -> Review:
+@dataclass(frozen=True)
+class WrittenTable:
+    """A job's table as the workbook held it, before the user edited it."""
+
+    frame: pl.DataFrame
+    rows: pl.Series  # where each of its rows is in the raw table
+    types: Mapping[str, ColumnType]  # a column with none is compared as text
+    corrects: Mapping[str, str]  # the raw column that an edit in each of these columns corrects
+    made_from: Mapping[str, str]  # the raw column behind each that only accompanies it
+
+
+def with_corrections(review: Review, written: WrittenTable, raw: RawTable) -> Review:
     """The review with a line for each cell of its table that is no longer as it was `written`.
 
-    `rows` is where each row of `written` is in `raw`.
+    Where two columns correct one, the edit in the later of them counts.
     """
-    types = recipe.types
-    sheet = _sheet(review, written)
+    types, frame = written.types, written.frame
+    sheet = _sheet(review, frame)
     if sheet.width == 0:
         return review
     now = pl.DataFrame([_comparable(cells, types.get(cells.name)) for cells in sheet])
-    then = pl.DataFrame([_comparable(written[name], types.get(name)) for name in sheet.columns])
+    then = pl.DataFrame([_comparable(frame[name], types.get(name)) for name in sheet.columns])
     edited, origins = _edited_rows(now, then, review)
     parts, corrected_rows = [], {}
     for name in sheet.columns:
         differs = now[name].gather(edited).ne_missing(then[name].gather(origins))
-        at, raw_rows = edited.filter(differs), rows.gather(origins.filter(differs))
-        if name in recipe.steps:
-            corrected_rows[name] = raw_rows
+        at, raw_rows = edited.filter(differs), written.rows.gather(origins.filter(differs))
+        if at.is_empty():
+            continue
+        if (column := written.corrects.get(name)) is not None:
+            corrected_rows[column] = pl.concat([corrected_rows.get(column, raw_rows), raw_rows])
             typed = stripped(as_text(sheet[name].gather(at)))
-            parts.append(_lines(name, raw_rows, typed, types[name], review, raw))
-        elif len(at):
-            _require_source_edited(name, raw_rows, corrected_rows, recipe, review)
+            parts.append(_lines(column, raw_rows, typed, types[name], review, raw))
+        else:
+            _require_source_edited(name, raw_rows, corrected_rows, written, review)
     corrections = pl.concat([review.lines.clear(), *parts], how="diagonal")
+    corrections = corrections.unique(CELL, keep="last", maintain_order=True)
     others = review.lines.join(corrections, on=CELL, how="anti", maintain_order="left")
     return replace(review, lines=pl.concat([others, corrections]))
+
+
+def parse_typed(cells: pl.Series, held: ColumnType) -> tuple[pl.Series, pl.Series]:
+    """The values of cells from a review or a recipe, and which of the cells are unreadable.
+
+    Each is written as `as_text` writes a value, or else as the column's own cells are.
+    """
+    plain = apply_type(cells, held.canonical)
+    if not plain.unreadable.any():
+        return plain.values, plain.unreadable
+    own = apply_type(cells, held)
+    values = pl.select(pl.when(plain.unreadable).then(own.values).otherwise(plain.values))
+    return values.to_series(), plain.unreadable & own.unreadable
 
 
 def _sheet(review: Review, written: pl.DataFrame) -> pl.DataFrame:
@@ -145,17 +168,28 @@ def _lines(
     found = found.join(pl.concat(values), on=["row", "value"], how="anti", nulls_equal=True)
     return found.drop("value").with_columns(
         column=pl.lit(name),
-        rule=pl.lit(Rule.CORRECTION.value),
+        rule=pl.lit(CORRECTION),
         reason=pl.lit(str(Message("typed in the workbook"))),
         applied=True,
     )
 
 
 def _require_source_edited(
-    name: str, rows: pl.Series, corrected: dict[str, pl.Series], recipe: Recipe, review: Review
+    name: str,
+    rows: pl.Series,
+    corrected: Mapping[str, pl.Series],
+    written: WrittenTable,
+    review: Review,
 ) -> None:
-    """Refuse an edit in a column that burnish makes, unless it goes with one in its source."""
-    source = corrected.get(recipe.source_of(name), rows.clear())
+    """Refuse an edit that cannot be taken, unless it goes with one in its column's source."""
+    if name not in written.made_from:
+        raise BurnishError(
+            '{name}: the column "{column}" was edited, but it is only copied from your table. '
+            "Correct it there.",
+            name=review.name,
+            column=name,
+        )
+    source = corrected.get(written.made_from[name], rows.clear())
     if not rows.is_in(source.implode()).all():
         raise BurnishError(
             '{name}: the column "{column}" was edited, but it is made from another. Correct that '
