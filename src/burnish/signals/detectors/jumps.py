@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from burnish.signals.arrays import Floats, Indices, Mask, points, reduced
 from burnish.signals.detectors.segmentation import (
+    CALM_STEPS,
     LONGEST_BURST,
     STRONG,
     StepModel,
@@ -38,6 +39,7 @@ TALL = 2.4  # usual moves: lower stretches are part of the series' own restlessn
 WANDER_POWER = 0.12  # a price that wanders 8 moves in a shift's time needs edges 30% higher
 LEAST_SHARE = 0.2  # of the series' swing: less is too slight to rewrite a whole stretch for
 UNMISTAKABLE = 4.0  # a strength at which the swing no longer matters
+WILD_STEP = 0.15  # of its largest: a lesser step of the readings is not what makes a burst
 
 
 class JumpFindings(NamedTuple):
@@ -60,6 +62,8 @@ def find_jumps(raw: Floats, plain: Floats, good: Mask) -> JumpFindings:
     start, stop, shifted = _stretches(series, longest)
     first, last = places[start - 1], places[stop - 2] + 1
     kind, height = _shapes(values, start, stop, shifted)
+    is_burst = kind == FaultKind.BURST
+    first[is_burst], last[is_burst] = _erratic_part(raw, first[is_burst], last[is_burst])
     usual = np.maximum(series.scale[start], _move_beside(series, start, stop, height))
     strength = height / usual / _sure_height(kind, values, unit)
     fillable = longest_fillable(len(good))
@@ -70,11 +74,26 @@ def find_jumps(raw: Floats, plain: Floats, good: Mask) -> JumpFindings:
     strength = _weighed_by_readings(raw, Faults(first, last, kind, strength), height, unit)
 
     unlike, steps = _against_own_steps(series, start, stop, shifts, unit)
-    # Mending a shift that is too long to fill would only throw its readings away.
-    most = np.where(length > fillable, np.minimum(unlike, DOUBTFUL), unlike)
-    strength[shifts] = np.minimum(strength[shifts], most)
+    strength[shifts] = np.minimum(strength[shifts], unlike)
+    # Mending what is too long to fill would only throw its readings away.
+    strength = np.where(last - first > fillable, np.minimum(strength, DOUBTFUL), strength)
     steps = steps[(steps > 0) & (steps < len(places))]
     return JumpFindings(Faults.of(first, last, kind, strength), places[steps])
+
+
+def _erratic_part(raw: Floats, first: Indices, last: Indices) -> tuple[Indices, Indices]:
+    """Each burst without a long, calm stretch at either end.
+
+    The shape of a cycle is never exact, so taking it out can make sound readings look restless.
+    """
+    inside, lengths = points(first, last + 1), last + 1 - first
+    steps = np.abs(raw.take(inside, mode="clip") - raw.take(inside - 1, mode="clip"))
+    is_wild = steps >= np.repeat(WILD_STEP * reduced(np.maximum, steps, lengths), lengths)
+    opening = reduced(np.minimum, np.where(is_wild, inside, len(raw)), lengths)
+    closing = reduced(np.maximum, np.where(is_wild, inside, 0), lengths)
+    is_trimmed = np.array([opening - first, last - closing]) > CALM_STEPS
+    first, last = np.where(is_trimmed & (closing > opening), [opening, closing], [first, last])
+    return first, last
 
 
 def _against_own_steps(
