@@ -86,9 +86,10 @@ def _find(
         raw = choose_sheet(opened, options, expected)
     if raw.cells.is_empty():
         raise BurnishError("{source} is empty: it has no rows of data.", source=raw.source)
-    if text is None or not text.notes:
+    if text is None:
         return raw
-    return replace(raw, notes=text.notes + raw.notes, warnings=text.warnings + raw.warnings)
+    notes, warnings = text.notes + raw.notes, text.warnings + raw.warnings
+    return replace(raw, encoding=text.encoding, notes=notes, warnings=warnings)
 
 
 def _foreign(source: str) -> BurnishError:

@@ -26,6 +26,9 @@ class RawTable:
     notes: tuple[Message, ...] = ()
     is_workbook: bool = False
     separator: str | None = None  # of a text file
+    encoding: str | None = None  # likewise
+    sheet: str | None = None  # of a workbook, or the name of a web page's table
+    header_rows: tuple[int, ...] = ()  # the numbers, from 1, of the rows that hold the names
     # Where each row (from 1) and column (from 0) stands in the source. None: as in a plain CSV.
     row_numbers: pl.Series | None = None
     column_positions: Sequence[int] | None = None

@@ -30,6 +30,7 @@ class DecodedText(NamedTuple):
     """Text as UTF-8 with no byte-order mark, and what is to be said of its encoding."""
 
     data: bytes
+    encoding: str = "utf-8"  # that it was saved in
     notes: tuple[Message, ...] = ()
     warnings: tuple[Message, ...] = ()
 
@@ -65,13 +66,13 @@ def to_utf8(data: bytes, encoding: str | None, source: str) -> DecodedText:
     if name.startswith("utf-8"):
         return DecodedText(utf8)
     if encoding or name not in SINGLE_BYTE:
-        return DecodedText(utf8, (Message("Read the text as {name}.", name=name),))
+        return DecodedText(utf8, name, (Message("Read the text as {name}.", name=name),))
     guess = Message(
         "Read the text as {name}, which is a guess. If its letters look wrong, pass {option}.",
         name=name,
         option=Option("encoding"),
     )
-    return DecodedText(utf8, (guess,), (guess,))
+    return DecodedText(utf8, name, (guess,), (guess,))
 
 
 def _detect(data: bytes, source: str) -> str:

@@ -32,7 +32,8 @@ def choose_sheet(book: GridSet, options: ReadOptions, expected: Sequence[str]) -
     """The table on the sheet asked for; or else the first, or that with most `expected` names."""
     if options.sheet is not None:
         require_known(str(options.sheet), book.names, Message("sheet"), book.source)
-        return find_table(book.grid(str(options.sheet)), options.header_row, expected)
+        table = find_table(book.grid(str(options.sheet)), options.header_row, expected)
+        return replace(table, sheet=str(options.sheet))
     refusals: list[NoTableError] = []
     tables, merits = {}, {}
     found = _tables(book, options.header_row, expected, refusals)
@@ -82,7 +83,7 @@ def _tables(
             continue
         grid = book.grid(name)
         try:
-            table = find_table(grid, header_row, expected)
+            table = replace(find_table(grid, header_row, expected), sheet=name)
         except NoTableError as refusal:
             refusals.append(refusal)
             continue

@@ -66,6 +66,7 @@ def find_table(grid: Grid, header_row: int | None, expected: Sequence[str]) -> R
     left = grid.corner[1]
     return replace(
         _raw_table({name: columns[at] for name, at in named.items()}, remarks),
+        header_rows=tuple(grid.row_number(row.index) for row in header.names),
         row_numbers=body.rows + grid.row_number(0),
         column_positions=[left + at for at in named.values()],
         moved={
@@ -162,4 +163,4 @@ def _as_written(grid: Grid, remarks: Remarks) -> RawTable:
         for at, (name, column) in enumerate(columns.items())
         if at not in grid.typed and not column.cells.str.contains(_SPELT).all()
     )
-    return replace(_raw_table(columns, remarks), settled=settled)
+    return replace(_raw_table(columns, remarks), header_rows=(1,), settled=settled)
