@@ -38,26 +38,26 @@ Trace = dict[str, Any]
 def series_chart(repair: Mended, budget: int) -> Chart:
     """The original and the repaired curve in about `budget` points each, with the faults shaded."""
     original, repaired = repair.series.values[repair.order], repair.values[repair.order]
-    faults, axis = repair.faults, _axis(repair)
+    faults, axis = repair.faults, time_axis(repair)
     traces = []
     for name, values, colour in (
         (Message("original"), original, ORIGINAL),
         (Message("repaired"), repaired, REPAIRED),
     ):
         places = drawn_places(values, faults.start, faults.stop, budget)
-        traces.append(_curve(name, axis[places], values[places], colour))
+        traces.append(curve(name, axis[places], values[places], colour))
     for kind in map(FaultKind, np.unique(faults.kind)):
         some = faults[faults.kind == kind]
         start, stop = _merged(some.start, some.stop, apart=BESIDE * len(original) // budget)
-        traces.append(_shading(kind, axis, start, stop))
+        traces.append(shading(kind, axis, start, stop))
     caption = Message("Drag to zoom, and double-click to zoom out.")
     if len(original) > budget:
         caption = Message(
             "Drag to zoom, and double-click to zoom out. A series this long is drawn by the "
             "highest and lowest point of each short stretch."
         )
-    view = _first_view(original[faults.points()], repaired)
-    return Chart(traces, _layout(repair, view), caption)
+    view = first_view(original[faults.points()], repaired)
+    return Chart(traces, layout(repair, view), caption)
 
 
 def event_charts(repair: Mended) -> list[Chart]:
@@ -88,27 +88,27 @@ def drawn_places(values: Floats, start: Indices, stop: Indices, budget: int) -> 
 
 
 def _event_chart(repair: Mended, fault: int) -> Chart:
-    event, axis = repair.faults[np.array([fault])], _axis(repair)
+    event, axis = repair.faults[np.array([fault])], time_axis(repair)
     margin = max(2 * BESIDE, int(event.lengths[0]))
     first, last = max(event.start[0] - margin, 0), min(event.stop[0] + margin, len(axis))
     shown = first + np.union1d(sample(last - first, EVENT_POINTS), event.start - first)
     rows = np.arange(len(repair.values))[repair.order][shown]
-    own = _curve(repair.series.name, axis[shown], repair.values[rows], ORIGINAL)
+    own = curve(repair.series.name, axis[shown], repair.values[rows], ORIGINAL)
     traces = [own | {"line": {"color": ORIGINAL, "width": 2.5}}]
     for neighbour, colour in zip(repair.neighbours, NEIGHBOUR_COLOURS, strict=False):
-        traces.append(_neighbour_curve(repair, neighbour, rows, axis[shown], colour))
+        traces.append(neighbour_curve(repair, neighbour, rows, axis[shown], colour))
     kind = FaultKind(event.kind[0])
-    traces.append(_shading(kind, axis, event.start, event.stop))
+    traces.append(shading(kind, axis, event.start, event.stop))
     caption = Message(
         "A doubtful {kind} from {start}, beside the neighbouring sensors. They are drawn to this "
         "one's scale; point at a curve for its own reading.",
         kind=kind.label,
         start=axis[int(event.start[0])],
     )
-    return Chart(traces, _layout(repair, None), caption)
+    return Chart(traces, layout(repair, None), caption)
 
 
-def _neighbour_curve(
+def neighbour_curve(
     repair: Mended, neighbour: NeighbourSeries, rows: Indices, x: pl.Series, colour: str
 ) -> Trace:
     """A neighbour at the times of these `rows`, with the repaired series' median and spread."""
@@ -123,8 +123,8 @@ def _neighbour_curve(
     with np.errstate(all="ignore"):  # what overflows is not drawn
         (own_centre, own_spread), (centre, spread) = _scale(repair.values), _scale(values)
         standardised = np.sign(neighbour.correlation) * (readings - centre) / spread
-        curve = _curve(other.name, x, own_centre + own_spread * standardised, colour)
-    return curve | {"customdata": readings, "hovertemplate": "%{customdata:.6~g}"}
+        drawn = curve(other.name, x, own_centre + own_spread * standardised, colour)
+    return drawn | {"customdata": readings, "hovertemplate": "%{customdata:.6~g}"}
 
 
 def _scale(values: Floats) -> tuple[float, float]:
@@ -134,13 +134,14 @@ def _scale(values: Floats) -> tuple[float, float]:
     return centre, high - low or np.ptp(values) or 1.0
 
 
-def _axis(repair: Mended) -> pl.Series:
+def time_axis(repair: Mended) -> pl.Series:
     """Each point's time, or else its row, in order of time."""
     times = repair.series.times
     return pl.int_range(len(repair.values), eager=True) if times is None else times[repair.order]
 
 
-def _curve(name: Words, x: pl.Series, values: Floats, colour: str) -> Trace:
+def curve(name: Words, x: pl.Series, values: Floats, colour: str) -> Trace:
+    """A thin line on the axis of the readings."""
     return {
         "name": name,
         "x": x.to_list(),
@@ -151,7 +152,7 @@ def _curve(name: Words, x: pl.Series, values: Floats, colour: str) -> Trace:
     }
 
 
-def _shading(kind: FaultKind, axis: pl.Series, start: Indices, stop: Indices) -> Trace:
+def shading(kind: FaultKind, axis: pl.Series, start: Indices, stop: Indices) -> Trace:
     """A band of full height over each stretch."""
     left, right = axis[(start - 1).clip(0)], axis[stop.clip(max=len(axis) - 1)]
     corners = [(one, one, other, other, None) for one, other in zip(left, right, strict=True)]
@@ -168,7 +169,7 @@ def _shading(kind: FaultKind, axis: pl.Series, start: Indices, stop: Indices) ->
     }
 
 
-def _layout(repair: Mended, view: list[float] | None) -> dict[str, Any]:
+def layout(repair: Mended, view: list[float] | None) -> dict[str, Any]:
     """The shading has a hidden axis of its own, under that of the curves."""
     times = repair.series.times
     curves = {"overlaying": "y", "tickmode": "auto", "automargin": True, "zeroline": False}
@@ -185,7 +186,7 @@ def _merged(start: Indices, stop: Indices, apart: int) -> tuple[Indices, Indices
     return start[opens], stop[np.append(opens[1:], True)]
 
 
-def _first_view(faulty: Floats, repaired: Floats) -> list[float] | None:
+def first_view(faulty: Floats, repaired: Floats) -> list[float] | None:
     """The range of the repaired curve, and of the faulty readings that lie near it."""
     low, high = float(np.nanmin(repaired)), float(np.nanmax(repaired))
     reach = VIEW * (high - low)

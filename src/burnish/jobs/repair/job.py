@@ -15,7 +15,7 @@ from burnish.messages import Message
 from burnish.options import keywords
 from burnish.parallel.forks import refuse_if_forked
 from burnish.schema.types import ColumnType, apply_type
-from burnish.signals.log.changes import RULES, decided_changes, proposed_changes, with_changes
+from burnish.signals.log.changes import RULES, proposed_changes
 from burnish.signals.log.log import read_log
 from burnish.signals.log.repair import repair_log
 from burnish.signals.mend import mend
@@ -107,18 +107,15 @@ def repair_table(
     log = read_log(source.load(), log_options, time_index(data))
     choices = Choices.of(log_options, log.raw, RULES)
     repairs, notes = repair_log(log, repairing, control)
-    changes = proposed_changes(repairs)
-    if log_options.accepted or choices.review:
-        changes = decided_changes(changes, choices, log, repairs)
-        repairs = with_changes(repairs, changes)
-    return RepairedTable(
+    result = RepairedTable(
         source=source,
         options=log_options,
         log=log,
         repairs=repairs,
-        cells=changes,
+        cells=proposed_changes(repairs),
         messages=[*log.notes, *notes],
     )
+    return result.with_choices(choices) if choices.any_made else result
 
 
 def _numbers(column: pl.Series) -> pl.Series:

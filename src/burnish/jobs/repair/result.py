@@ -1,24 +1,33 @@
 """The results of a repair: values, faults, the ledger and the files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
+from burnish.errors import BurnishError
 from burnish.files.source import Source
 from burnish.files.write import check_format, table_output
 from burnish.jobs.repair import report as repair_page
+from burnish.ledger.choices import Choices
 from burnish.ledger.ledger import Ledger
 from burnish.messages import Message
 from burnish.outputs import Inputs, Output
 from burnish.report.page import Block, Page
 from burnish.report.result import Reported
 from burnish.signals.arrays import Floats, Mask
-from burnish.signals.log.changes import added_names, repaired_table, without_blanks
+from burnish.signals.log.changes import (
+    RULES,
+    added_names,
+    decided_changes,
+    repaired_table,
+    with_changes,
+    without_blanks,
+)
 from burnish.signals.log.log import SensorLog
 from burnish.signals.mended import Mended
 from burnish.signals.options import LogOptions
@@ -132,6 +141,60 @@ class RepairedTable(Reported):
     @property
     def inputs(self) -> Inputs:
         return self.source.inputs + self.options.inputs
+
+    def decide(self, accept: Sequence[int] = (), reject: Sequence[int] = ()) -> Self:
+        """The same repair with some faults decided one by one, without searching the log again.
+
+        Parameters
+        ----------
+        accept, reject : list of int
+            Rows of `faults`, from 0. The first are mended, and the second keep their readings.
+
+        Returns
+        -------
+        RepairedTable
+            Its `changes`, given as `review`, make the same decisions in another run.
+
+        Examples
+        --------
+        >>> import burnish
+        >>> rows = [{"time": hour, "level": 20 + hour % 7 / 10} for hour in range(200)]
+        >>> rows[80]["level"] = -9999
+        >>> burnish.repair_table(rows).decide(reject=[0]).table["level_repaired"][80]
+        -9999.0
+        """
+        verdicts = dict.fromkeys(accept, True) | dict.fromkeys(reject, False)
+        cells = [self._cells_of(fault, applied) for fault, applied in verdicts.items()]
+        if not cells:
+            return self
+        lines = self._ledger.lines.drop("applied").join(pl.concat(cells), on=["column", "row"])
+        if lines.is_empty():  # they are blanks with no fill
+            return self
+        options = replace(self.options, accept=False, review=lines.sort("row", "column"))
+        decided = self.with_choices(Choices.of(options, self.log.raw, RULES))
+        return replace(decided, options=self.options)
+
+    def with_choices(self, choices: Choices) -> Self:
+        """The same repair, overwriting the cells that these choices leave applied."""
+        cells = decided_changes(self.cells, choices, self.log, self.repairs)
+        return replace(self, cells=cells, repairs=with_changes(self.repairs, cells))
+
+    def _cells_of(self, fault: int, applied: bool) -> pl.DataFrame:
+        """The column and rows of one fault, with the user's verdict."""
+        firsts = np.cumsum([0, *(len(repair.faults) for repair in self.repairs)])
+        if not 0 <= fault < firsts[-1]:
+            raise BurnishError(
+                "There is no fault {fault}. They count from 0, and there are {count:,}.",
+                fault=fault,
+                count=int(firsts[-1]),
+            )
+        owner = int(np.searchsorted(firsts, fault, "right")) - 1
+        repair, own = self.repairs[owner], fault - firsts[owner]
+        lengths = repair.faults.lengths
+        start = lengths[:own].sum()
+        rows = repair.series.in_table(repair.rows[start : start + lengths[own]])
+        cells = pl.DataFrame({"row": rows}, {"row": pl.Int64})
+        return cells.with_columns(column=pl.lit(repair.series.column), applied=applied)
 
     def outputs(self, path: Path) -> list[Output]:
         """The table, with the ledger and the report beside it."""
