@@ -41,6 +41,19 @@ def typing(sheet="Data", **cells):
     return edit
 
 
+def test_deciding_again_gives_what_cleaning_again_does_and_leaves_the_first_result():
+    cleaned = burnish.clean(TABLE)
+    groups = cleaned.groups.filter(rule="variant").select("id", applied=False)
+    line = cleaned.changes.filter(cell="B3").with_columns(rule=pl.lit("correction"), after=7)
+    again = cleaned.reviewed([groups, line], accept="typo")
+    assert again.table["state"][:2].to_list() == ["TEXAS", "Tennessee"]
+    assert again.table["sales"][1] == 7
+    assert again.changes.equals(burnish.clean(TABLE, review=[groups, line], accept="typo").changes)
+    assert again.reviewed().table.equals(cleaned.table)
+    with pytest.raises(BurnishError, match="one ledger"):
+        cleaned.reviewed([line, line])
+
+
 def reverse_rows(book):
     rows = list(book["Data"].iter_rows(min_row=2))
     for row, values in zip(rows, [[cell.value for cell in row] for row in rows][::-1], strict=True):

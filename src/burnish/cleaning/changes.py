@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from burnish.ledger.schema import CELL as CELL
 from burnish.ledger.schema import CORRECTION, completed
-from burnish.messages import Words
+from burnish.messages import Message, Words
 
 
 class Rule(StrEnum):
@@ -35,6 +35,24 @@ class Rule(StrEnum):
 
 
 RULE_NAMES = tuple(rule.value for rule in Rule)
+RULE_TITLES: dict[str, Message] = {
+    Rule.VARIANT: Message("another spelling"),
+    Rule.TYPO: Message("typo"),
+    Rule.VOCABULARY: Message("from your list"),
+    Rule.DEPENDENCY: Message("implied by another column"),
+    Rule.NO_VALUE: Message("no value"),
+    Rule.UNREADABLE: Message("words moved beside it"),
+    Rule.ESTIMATE: Message("rough amount"),
+    Rule.RESCALED: Message("rescaled"),
+    Rule.READING: Message("another reading"),
+    Rule.CORRECTION: Message("your correction"),
+    Rule.FILL: Message("blank filled"),
+    Rule.OUTLIER: Message("outlier"),
+    Rule.UNIT_SLIP: Message("perhaps in another unit"),
+    Rule.UNLISTED: Message("not in your list"),
+    Rule.EXCEPTION: Message("exception to a pattern"),
+    Rule.REPEAT: Message("repeated row"),
+}
 # These point at a cell or a row, and have no better value to offer.
 FLAGS = (Rule.OUTLIER, Rule.UNIT_SLIP, Rule.UNLISTED, Rule.EXCEPTION, Rule.REPEAT)
 # A person decides these for a whole column, not value by value, so each is one group.

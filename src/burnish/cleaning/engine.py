@@ -5,7 +5,9 @@ reading, repairs, fills, repeated rows.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
 
 import polars as pl
 
@@ -13,7 +15,13 @@ from burnish.cleaning import changes
 from burnish.cleaning.changes import CELL, RULE_NAMES, Rule, for_ledger
 from burnish.cleaning.column import Column, with_changes
 from burnish.cleaning.options import CleanOptions
-from burnish.cleaning.reading import TypedColumns, read_columns, reading_lines
+from burnish.cleaning.reading import (
+    LearntColumns,
+    TypedColumns,
+    learn_columns,
+    read_columns,
+    reading_lines,
+)
 from burnish.cleaning.recipe import replay
 from burnish.cleaning.recipe.companions import companions_of, learn_companions
 from burnish.cleaning.recipe.learning import learn_steps, with_rejections, without_rejected
@@ -29,8 +37,9 @@ from burnish.files.raw import RawTable
 from burnish.ledger.choices import Choices
 from burnish.ledger.corrections import WrittenTable, with_corrections
 from burnish.ledger.ledger import Ledger
+from burnish.ledger.options import ReviewOptions
 from burnish.messages import Message, Words
-from burnish.schema.types import TEXT, reading_notes
+from burnish.schema.types import TEXT, ColumnType, reading_notes
 
 _NO_REPAIRS = (Rule.READING, Rule.RESCALED, Rule.ESTIMATE, Rule.UNREADABLE, Rule.FILL, Rule.REPEAT)
 REPAIR_RULES = [rule for rule in Rule if rule not in _NO_REPAIRS]
@@ -59,53 +68,62 @@ class CleanTable:
         )
 
 
-def clean_table(
-    raw: RawTable, options: CleanOptions, recipe: Recipe | None, target: str | None
-) -> CleanTable:
-    """Clean a loaded table, after replaying `recipe` if there is one.
+@dataclass(frozen=True, eq=False)
+class Cleaning:
+    """A table with all that was asked of it, but for the user's choices among its changes.
 
-    `target` is the column that a model will predict. It is never evidence, its labels merge only
-    on request, and its companions are not in `plain`, since they would give the answer away.
+    It keeps the types and the rules' proposals, so that deciding a second time is quick.
     """
-    if recipe:
-        recipe, raw, differences = recipe.suited(raw, retype=True)
-        raw = replace(raw, notes=(*raw.notes, *differences))
-    if target is not None:
-        target = find_column(target, raw.cells.columns, raw.source)
-    vocabularies = {}
-    for name, given in options.vocabulary.items():
-        column = find_column(name, raw.cells.columns, raw.source)
-        vocabularies[column] = vocabulary_for(column, given)
-    one_hot = [find_column(name, raw.cells.columns, raw.source) for name in options.one_hot]
-    cleaning = _Cleaning(raw, replace(options, one_hot=one_hot), recipe, vocabularies, target)
-
-    choices = Choices.of(options, raw, RULE_NAMES)
-    if choices.review and choices.review.table:
-        written = cleaning.run(choices.as_written()).as_written()
-        choices = replace(choices, review=with_corrections(choices.review, written, raw))
-    cleaned = cleaning.run(choices)
-    if choices.ids or choices.review:
-        choices.require_groups(cleaned.ledger.groups["id"])
-    return cleaned
-
-
-@dataclass(frozen=True)
-class _Cleaning:
-    """A table with all that was asked of it, but for the user's choices among its changes."""
 
     raw: RawTable
     options: CleanOptions
     recipe: Recipe | None
     vocabularies: Mapping[str, Sequence[str]]
     target: str | None
+    _proposals: dict[tuple[ColumnType, ...], pl.DataFrame] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, raw: RawTable, options: CleanOptions, recipe: Recipe | None, target: str | None
+    ) -> Self:
+        """Set out to clean a loaded table, after replaying `recipe` if there is one.
+
+        `target` is the column that a model will predict. It is never evidence, its labels merge
+        only on request, and its companions are not in `plain`, as they would give the answer away.
+        """
+        if recipe:
+            recipe, raw, differences = recipe.suited(raw, retype=True)
+            raw = replace(raw, notes=(*raw.notes, *differences))
+        if target is not None:
+            target = find_column(target, raw.cells.columns, raw.source)
+        vocabularies = {}
+        for name, given in options.vocabulary.items():
+            column = find_column(name, raw.cells.columns, raw.source)
+            vocabularies[column] = vocabulary_for(column, given)
+        one_hot = [find_column(name, raw.cells.columns, raw.source) for name in options.one_hot]
+        return cls(raw, replace(options, one_hot=one_hot), recipe, vocabularies, target)
 
     @property
     def earlier(self) -> Recipe:
         return self.recipe or Recipe({})
 
-    def run(self, choices: Choices) -> CleanTable:
-        typed = self._read(choices)
-        proposed = self._propose(typed.columns)
+    def decided(self, options: ReviewOptions) -> CleanTable:
+        """The table with what `options` accept, refuse and correct."""
+        choices = Choices.of(options, self.raw, RULE_NAMES)
+        if choices.review and choices.review.table:
+            written = self._run(choices.as_written()).as_written()
+            choices = replace(choices, review=with_corrections(choices.review, written, self.raw))
+        cleaned = self._run(choices)
+        if choices.ids or choices.review:
+            choices.require_groups(cleaned.ledger.groups["id"])
+        return cleaned
+
+    def _run(self, choices: Choices) -> CleanTable:
+        typed = read_columns(self.raw, self._learnt, choices)
+        types = tuple(column.type for column in typed.columns.values())
+        if types not in self._proposals:
+            self._proposals[types] = self._propose(typed.columns)
+        proposed = self._proposals[types]
         repairs = self._decide_repairs(proposed, typed, choices)
         columns = with_changes(typed.columns, repairs)
 
@@ -134,14 +152,15 @@ class _Cleaning:
         ledger = Ledger(found, self.raw, kept=rows if len(dropped) else None)
         return CleanTable(frame, plain, rows, recipe, ledger, self._notes(typed, columns, steps))
 
-    def _read(self, choices: Choices) -> TypedColumns:
+    @cached_property
+    def _learnt(self) -> LearntColumns:
         earlier = self.earlier
         known = {name: step.type for name, step in earlier.steps.items()}
         for name in self.vocabularies:
             if name not in known or known[name].kind != "text":
                 known[name] = TEXT
         names = [name for name in self.raw.cells.columns if name not in earlier.sources]
-        return read_columns(self.raw, names, known, choices)
+        return learn_columns(self.raw, names, known)
 
     def _propose(self, read: Mapping[str, Column]) -> pl.DataFrame:
         """What the recipe and the rules would do. Beside a recipe, the rules only suggest."""

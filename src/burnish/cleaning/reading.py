@@ -7,6 +7,7 @@ taking a suggested reading retypes the column, and rejecting one that was made k
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
@@ -39,9 +40,16 @@ class TypedColumns:
     corrected: pl.DataFrame  # lines in which the user typed another value
 
 
-def read_columns(
-    raw: RawTable, names: Collection[str], known: Mapping[str, ColumnType], choices: Choices
-) -> TypedColumns:
+class LearntColumns(NamedTuple):
+    """Every column in the type that it shows, before the user has decided anything."""
+
+    columns: dict[str, Column]
+    findings: dict[str, Learnt]  # of those whose type was not known
+
+
+def learn_columns(
+    raw: RawTable, names: Collection[str], known: Mapping[str, ColumnType]
+) -> LearntColumns:
     """Read the named columns: by their `known` type, or else by the one that their cells show."""
 
     def learn(name: str) -> tuple[Column, Learnt | None]:
@@ -53,9 +61,14 @@ def read_columns(
 
     read = thread_map(learn, names, None if raw.cells.height >= THREADED_ROWS else 1)
     columns = {column.name: column for column, _ in read}
-    learnt = {column.name: found for column, found in read if found}
+    return LearntColumns(columns, {column.name: found for column, found in read if found})
+
+
+def read_columns(raw: RawTable, first: LearntColumns, choices: Choices) -> TypedColumns:
+    """The columns in the types that the user's choices leave them."""
+    columns, learnt = first
     retyped, suggested = _suggested_readings(raw, columns, learnt, choices)
-    columns |= retyped
+    columns = columns | retyped
     rejected, corrected = _reviewed_readings(columns, choices)
     columns |= {name: Column.read(raw, name, TEXT) for name in changes.by_column(rejected)}
     as_learnt = {name: found for name, found in learnt.items() if name not in retyped}

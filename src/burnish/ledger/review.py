@@ -45,8 +45,14 @@ class Review:
     @classmethod
     def load(cls, edited: Data, raw: RawTable, rules: Collection[str]) -> Self:
         """Read a review, and refuse one that was not made from `raw` by these `rules`."""
-        source = Source(edited)
-        name, sheets = _read_file(source, raw) if source.is_file else _read_frame(source)
+        parts = [
+            _read_file(part, raw) if part.is_file else _read_frame(part)
+            for part in Source(edited).parts
+        ]
+        name = parts[0][0]
+        sheets = {title: sheet for _, found in parts for title, sheet in found.items()}
+        if len(sheets) < sum(len(found) for _, found in parts):
+            raise BurnishError("A review takes one ledger and one table of groups, and no more.")
         lines, groups = NO_LINES, NO_GROUPS
         if LINES_SHEET in sheets:
             optional = ("row", "reason", GROUP, *ORIGIN)

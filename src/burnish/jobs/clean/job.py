@@ -1,15 +1,15 @@
 """Read and clean a table."""
 
-from dataclasses import replace
-
-from burnish.cleaning.engine import clean_table
+from burnish.cleaning.engine import Cleaning
 from burnish.cleaning.options import CleanOptions
 from burnish.cleaning.recipe.recipe import Recipe
+from burnish.control import Control, Stage
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
 from burnish.files.source import Source
 from burnish.frames import Data
 from burnish.jobs.clean.result import Cleaned
+from burnish.messages import Message
 from burnish.options import keywords
 from burnish.reshaping.load import LoadedTable, load_table
 from burnish.reshaping.options import ShapeOptions
@@ -17,7 +17,12 @@ from burnish.reshaping.options import ShapeOptions
 
 @keywords(positional=("vocabulary", "accept"))
 def clean(
-    data: Data, *, cleaning: CleanOptions, shape: ShapeOptions, reading: ReadOptions
+    data: Data,
+    *,
+    cleaning: CleanOptions,
+    shape: ShapeOptions,
+    reading: ReadOptions,
+    control: Control | None = None,
 ) -> Cleaned:
     """Read and clean a table. It needs no labels and no rules.
 
@@ -29,6 +34,8 @@ def clean(
     ----------
     data : path, bytes, open file, DataFrame, dict, or a list of any of these
         The table. Several files, or a folder, are stacked.
+    control : Control, optional
+        Hears the progress, and can cancel the job.
 
     Returns
     -------
@@ -44,19 +51,28 @@ def clean(
     >>> cleaned.groups.select("before", "after", "count", "status").rows()
     [('LEEDS', 'Leeds', 1, 'changed')]
     """
-    return clean_source(Source(data, reading), cleaning, shape)
+    return clean_source(Source(data, reading), cleaning, shape, control=control)
 
 
 def clean_source(
-    source: Source, options: CleanOptions, shape: ShapeOptions, target: str | None = None
+    source: Source,
+    options: CleanOptions,
+    shape: ShapeOptions,
+    target: str | None = None,
+    control: Control | None = None,
 ) -> Cleaned:
     """Load, stack, reshape and clean. `target` is as in `clean_table`, whatever its case."""
+    control = control or Control()
+    control.report(Stage.READING, Message("Reading the table"))
     recipe = _recipe_of(options)
     if recipe:
         loaded = load_table(source, shape, learned=recipe.reshaping, expected=recipe.columns)
     else:
         loaded = load_table(source, shape)
-    return _clean_loaded(loaded, options, recipe, target)
+    control.report(Stage.CLEANING, Message("Cleaning the table"))
+    cleaned = _clean_loaded(loaded, options, recipe, target)
+    control.checkpoint()
+    return cleaned
 
 
 def clean_raw(raw: RawTable, options: CleanOptions, target: str | None = None) -> Cleaned:
@@ -69,17 +85,8 @@ def clean_raw(raw: RawTable, options: CleanOptions, target: str | None = None) -
 def _clean_loaded(
     loaded: LoadedTable, options: CleanOptions, recipe: Recipe | None, target: str | None
 ) -> Cleaned:
-    done = clean_table(loaded.raw, options, recipe, target)
-    return Cleaned(
-        frame=done.frame,
-        plain=done.plain,
-        rows=done.rows,
-        recipe=replace(done.recipe, reshaping=loaded.reshaping),
-        account=done.ledger,
-        messages=done.notes,
-        options=options,
-        source=loaded.source,
-    )
+    cleaning = Cleaning.of(loaded.raw, options, recipe, target)
+    return Cleaned.of(cleaning, options, loaded.reshaping, loaded.source)
 
 
 def _recipe_of(options: CleanOptions) -> Recipe | None:

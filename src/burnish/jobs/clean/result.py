@@ -1,14 +1,15 @@
 """A cleaned table with its ledger, and the files that it is saved as."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
 from burnish.cleaning.changes import Rule
+from burnish.cleaning.engine import Cleaning
 from burnish.cleaning.options import CleanOptions
 from burnish.cleaning.profile import ColumnProfile, profile_columns
 from burnish.cleaning.recipe.recipe import Recipe
@@ -16,6 +17,7 @@ from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 from burnish.files.source import Source
 from burnish.files.write import check_format, table_output
+from burnish.frames import Data
 from burnish.jobs.clean import report as clean_page
 from burnish.jobs.profile.report import columns_section
 from burnish.ledger.ledger import Ledger
@@ -25,6 +27,7 @@ from burnish.outputs import Inputs, Output
 from burnish.report.page import Block, Page, Section
 from burnish.report.result import Reported
 from burnish.reshaping.load import LoadedTable
+from burnish.reshaping.steps import Reshaping
 
 LEDGER, REPORT = ".changes.csv", ".report.html"
 
@@ -62,6 +65,53 @@ class Cleaned(Reported):
     messages: tuple[Words, ...]  # `notes`, before they are rendered
     options: CleanOptions
     source: Source
+    cleaning: Cleaning  # what was found, before the user's choices
+
+    @classmethod
+    def of(
+        cls, cleaning: Cleaning, options: CleanOptions, reshaping: Reshaping, source: Source
+    ) -> Self:
+        """The result of a cleaning with the choices in `options`."""
+        done = cleaning.decided(options)
+        return cls(
+            frame=done.frame,
+            plain=done.plain,
+            rows=done.rows,
+            recipe=replace(done.recipe, reshaping=reshaping),
+            account=done.ledger,
+            messages=done.notes,
+            options=options,
+            source=source,
+            cleaning=cleaning,
+        )
+
+    def reviewed(
+        self, review: "Data | None" = None, accept: bool | str | Sequence[str] = False
+    ) -> Self:
+        """The same table with other choices, without reading it or seeking its errors again.
+
+        Parameters
+        ----------
+        review : path, DataFrame or a list of them, optional
+            The ledger, its groups or the workbook, as edited. A list may hold one of each.
+        accept : bool, str or list of str
+            Take every suggestion, or only those of these groups or rules.
+
+        Returns
+        -------
+        Cleaned
+            What `clean` gives with these two options in place of the earlier ones.
+
+        Examples
+        --------
+        >>> import burnish
+        >>> towns = ["Leeds", "Leeds", "LEEDS", "York"]
+        >>> cleaned = burnish.clean([{"town": town, "n": n} for n, town in enumerate(towns)])
+        >>> cleaned.reviewed(cleaned.groups.with_columns(applied=False)).table["town"][2]
+        'LEEDS'
+        """
+        options = replace(self.options, review=review, accept=accept)
+        return self.of(self.cleaning, options, self.recipe.reshaping, self.source)
 
     @property
     def raw(self) -> RawTable:
