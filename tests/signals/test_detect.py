@@ -3,6 +3,7 @@ import pytest
 from scipy.signal import lfilter
 
 import burnish
+from burnish.signals.detectors.jumps import _erratic_part
 
 LENGTH = 6000
 STEPS = np.arange(LENGTH)
@@ -99,6 +100,13 @@ def test_a_noisy_shift_is_one_fault_and_is_only_flagged_if_too_long_to_fill():
     values[15:215] += 3 + 0.1 * noise(7)[:200]
     faults = burnish.repair(values).faults.filter(kind="shift")
     assert faults.select("start", "end", "action").rows() == [(15, 214, "flagged")]
+
+
+def test_a_burst_does_not_take_in_the_calm_readings_before_it():
+    readings = np.sin(np.arange(300) / 20)
+    readings[200:230] += np.resize([3, -2, 2.5, -3], 30)
+    first, last = _erratic_part(readings, np.array([50, 195]), np.array([230, 235]))
+    assert (first.tolist(), last.tolist()) == ([200, 195], [230, 235])
 
 
 @pytest.mark.parametrize("rise", [1, 40, 120])

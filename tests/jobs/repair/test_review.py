@@ -78,6 +78,21 @@ def test_the_files_of_a_repair_review_it_unchanged_and_are_not_overwritten(cli, 
     assert cli("repair", log, "--out", review, "--review", review).code == 2
 
 
+def test_several_files_are_one_log_and_their_workbook_reviews_them(cli, log):
+    whole, halves = burnish.read(log), [log.with_name(f"{half}.csv") for half in "ab"]
+    whole[:300].write_csv(halves[0])
+    whole[300:].write_csv(halves[1])
+    result = burnish.repair_table(halves, accept=True)
+    assert result.table.drop("file").equals(burnish.repair_table(log, accept=True).table)
+    assert result.changes.filter(row=SECOND, column="north")["file", "cell"].row(0) == (
+        "b.csv",
+        "B102",
+    )
+    book, out = result.save(log.with_name("out.xlsx"))[0], log.with_name("again.parquet")
+    assert cli("repair", *halves, "--review", book, "--out", out).code == 0
+    assert pl.read_parquet(out).equals(result.table)
+
+
 def edited_workbook(log, cells, **options):
     """The workbook of a repair, with these cells typed in its sheet Data."""
     path = burnish.repair_table(log, **options).save(log.with_name("out.xlsx"))[0]

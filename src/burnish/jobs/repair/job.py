@@ -14,9 +14,12 @@ from burnish.ledger.choices import Choices
 from burnish.messages import Message
 from burnish.options import keywords
 from burnish.parallel.forks import refuse_if_forked
+from burnish.reshaping.load import load_table
+from burnish.reshaping.options import ShapeOptions
+from burnish.reshaping.steps import Reshaping
 from burnish.schema.types import ColumnType, apply_type
 from burnish.signals.log.changes import RULES, proposed_changes
-from burnish.signals.log.log import read_log
+from burnish.signals.log.log import SensorLog, read_log
 from burnish.signals.log.repair import repair_log
 from burnish.signals.mend import mend
 from burnish.signals.options import LogOptions, RepairOptions
@@ -77,6 +80,7 @@ def repair_table(
     *,
     log_options: LogOptions,
     repairing: RepairOptions,
+    shape: ShapeOptions,
     reading: ReadOptions,
     control: Control | None = None,
 ) -> RepairedTable:
@@ -84,8 +88,8 @@ def repair_table(
 
     Parameters
     ----------
-    data : path, bytes, frame or records
-        The log. A pandas index of times serves as its clock.
+    data : path, bytes, frame, records, or a list of any of these
+        The log. Several files, or a folder, are stacked. A pandas index of times is its clock.
     control : Control, optional
         Hears the progress, and can cancel the job.
 
@@ -104,11 +108,12 @@ def repair_table(
     control = control or Control()
     source = Source(data, reading)
     control.report(Stage.READING, Message("Reading the log"))
-    log = read_log(source.load(), log_options, time_index(data))
+    log, reshaping = _loaded_log(source, shape, log_options)
     choices = Choices.of(log_options, log.raw, RULES)
     repairs, notes = repair_log(log, repairing, control)
     result = RepairedTable(
         source=source,
+        reshaping=reshaping,
         options=log_options,
         log=log,
         repairs=repairs,
@@ -116,6 +121,18 @@ def repair_table(
         messages=[*log.notes, *notes],
     )
     return result.with_choices(choices) if choices.any_made else result
+
+
+def _loaded_log(
+    source: Source, shape: ShapeOptions, options: LogOptions
+) -> tuple[SensorLog, Reshaping]:
+    """The log, and how it was put together. The cells as text do not outlive this call."""
+    loaded = load_table(source, shape)
+    indexes = [time_index(part.given) for part in source.parts]
+    clocks = [index for index in indexes if index is not None]
+    is_indexed = len(clocks) == len(indexes) and not shape.unpivot
+    index = pl.concat(clocks, how="vertical_relaxed") if is_indexed else None
+    return read_log(loaded.raw, options, index), loaded.reshaping
 
 
 def _numbers(column: pl.Series) -> pl.Series:

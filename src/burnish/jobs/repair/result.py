@@ -19,6 +19,8 @@ from burnish.messages import Message
 from burnish.outputs import Inputs, Output
 from burnish.report.page import Block, Page
 from burnish.report.result import Reported
+from burnish.reshaping.load import LoadedTable
+from burnish.reshaping.steps import Reshaping
 from burnish.signals.arrays import Floats, Mask
 from burnish.signals.log.changes import (
     RULES,
@@ -107,6 +109,7 @@ class RepairedTable(Reported):
     """
 
     source: Source
+    reshaping: Reshaping
     options: LogOptions
     log: SensorLog
     repairs: Sequence[Mended]
@@ -116,7 +119,7 @@ class RepairedTable(Reported):
     @cached_property
     def table(self) -> Any:
         """The rows as they came, with `X_repaired` and `X_fault` beside each repaired column X."""
-        return self.source.rows_in_kind(self._table)
+        return self._loaded.rows_in_kind(self._table)
 
     @property
     def faults(self) -> Any:
@@ -239,7 +242,11 @@ class RepairedTable(Reported):
 
     @cached_property
     def _table(self) -> pl.DataFrame:
-        return repaired_table(self.log, self.cells, self._added)
+        return self._loaded.labelled(repaired_table(self.log, self.cells, self._added))
+
+    @property
+    def _loaded(self) -> LoadedTable:
+        return LoadedTable(self.log.raw, self.reshaping, self.source)
 
     @cached_property
     def _ledger(self) -> Ledger:
