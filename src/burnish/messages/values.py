@@ -51,7 +51,7 @@ class Option:
                 arguments = [str(item) for item in items]
             case other:
                 arguments = [str(other)]
-        return " ".join(f"{flag} {_quoted(argument)}" for argument in arguments)
+        return " ".join(f"{flag} {quoted(argument)}" for argument in arguments)
 
     def _named(self) -> Message:
         flag, _, argument = self._typed().partition(" ")
@@ -61,7 +61,7 @@ class Option:
         return Message('the "{name}" option', name=name)
 
 
-def _quoted(argument: str) -> str:
+def quoted(argument: str) -> str:
     """Double quotes, which every shell takes, unless a shell would expand what is inside them."""
     if any(char in argument for char in '"$`!\\'):
         return shlex.quote(argument)

@@ -11,6 +11,7 @@ from burnish.frames import FilePath
 from burnish.model.model import load
 from burnish.serve.api import create_api
 from burnish.serve.guard import is_loopback
+from burnish.serve.listening import listen
 
 LEAST_TOKEN_LENGTH = 16  # a shorter one could be guessed
 
@@ -30,25 +31,9 @@ def serve(
             "The token must have at least {least} characters.", least=LEAST_TOKEN_LENGTH
         )
     api = create_api(load(model), token)
-    with _listen(host, port) as listener:
+    with listen(host, port) as listener:
         name = f"[{host}]" if listener.family == socket.AF_INET6 else host
         on_ready(f"http://{name}:{listener.getsockname()[1]}")
         config = uvicorn.Config(api, log_level="warning", access_log=False, ws="none")
         with suppress(KeyboardInterrupt):  # uvicorn raises it again once it has shut down
             uvicorn.Server(config).run([listener])
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except (OSError, OverflowError) as error:
-        raise BurnishError(
-            "Cannot listen on {host}, port {port}: {cause}. Choose another, or 0 for a free one.",
-            host=host,
-            port=port,
-            cause=getattr(error, "strerror", None) or error,
-        ) from error
-    # Each connection inherits this. Without it, a reply's body waits 40 ms behind its headers.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
