@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench browser
+.PHONY: demo test lint bench browser messages
 
 demo: $(VENV)/.installed
 	$(BIN)/burnish run examples/flats.xlsx --target Price --time 15 --out demo
@@ -16,6 +16,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# After a change to what burnish says, or to its translation.
+messages: $(VENV)/.dev
+	$(BIN)/python tools/catalogue.py
 
 # Only the cases whose names hold all of some words: make bench ONLY="PCA wide"
 bench: $(VENV)/.bench

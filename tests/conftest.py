@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import pandas as pd
@@ -7,6 +8,8 @@ from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
 from burnish.cli.app import main
+
+os.environ["BURNISH_LANG"] = "en"  # whatever the system speaks
 
 settings.register_profile(
     "seeded",

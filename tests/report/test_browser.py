@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import burnish
-from burnish.report.page import shown
+from burnish.report.page import Chart, Page, Section, Table, shown
+from burnish.report.render import write_page
 
 CHROMIUM = shutil.which("chromium")
 TAG = "<script>window.ran=1</script>"
@@ -134,3 +135,41 @@ def test_figures_are_shown_to_four_digits():
         "",
         "yes",
     ]
+
+
+def opened(browser, tmp_path, *blocks):
+    write_page(lambda: Page("", "", [Section("", blocks)]), path := tmp_path / "page.html")
+    page = browser.new_page()
+    page.goto(path.as_uri())
+    return page
+
+
+def test_a_long_table_is_paged_and_searched(browser, tmp_path):
+    rows = [(f"item {number}", "甲" if number % 100 else "乙") for number in range(866)]
+    page = opened(browser, tmp_path, Table(("name", "kind"), rows))
+    names = page.locator("tbody tr:visible td:first-child")
+    assert names.all_inner_texts() == [f"item {number}" for number in range(15)]
+    page.get_by_text("Next").click()
+    assert names.first.inner_text() == "item 15"
+    assert page.locator(".paging span").inner_text() == "16–30 of 866"
+    page.get_by_placeholder("Search").fill("乙")
+    assert names.all_inner_texts() == [f"item {number}" for number in range(0, 866, 100)]
+    assert page.get_by_text("Next").is_disabled()
+    page.get_by_placeholder("Search").fill("")
+    page.emulate_media(media="print")
+    assert names.count() == 866
+    page.close()
+
+
+def test_a_long_name_does_not_push_a_table_off_the_page(browser, tmp_path):
+    page = opened(browser, tmp_path, Table(("x" * 300, "count"), [("y" * 300, 1)]))
+    assert page.eval_on_selector(".scroll", "box => box.scrollWidth <= box.clientWidth")
+    page.close()
+
+
+def test_a_chinese_chart_counts_in_ten_thousands_but_keeps_its_labels(browser, tmp_path):
+    with burnish.speaking_in("zh"):
+        page = opened(browser, tmp_path, Chart([{"type": "bar", "x": ["5k"], "y": [4_000_000]}]))
+    page.locator(".ytick text", has_text="200万").wait_for()
+    assert page.locator(".xtick text").all_text_contents() == ["5k"]
+    page.close()

@@ -3,6 +3,7 @@
 from burnish.messages.face import Face, speaking_to
 from burnish.messages.language import LANGUAGES, current_language, speaking_in
 from burnish.messages.message import Message, Words
+from burnish.messages.terms import term
 from burnish.messages.values import Joined, Names, Numbers, Option, Sentences
 
 __all__ = [
@@ -18,4 +19,5 @@ __all__ = [
     "current_language",
     "speaking_in",
     "speaking_to",
+    "term",
 ]

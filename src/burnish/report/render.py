@@ -19,7 +19,7 @@ PAGING = {
     "search": Message("Search"),
     "previous": Message("Previous"),
     "next": Message("Next"),
-    "range": Message("{first}–{last} of {total}"),
+    "range": Message("{first}–{last} of {total}", first="{first}", last="{last}", total="{total}"),
     "none": Message("No row matches."),
 }
 
