@@ -2,11 +2,14 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench browser messages
+.PHONY: demo app test lint bench browser messages
 
 demo: $(VENV)/.installed
 	$(BIN)/burnish run examples/flats.xlsx --target Price --time 15 --out demo
 	$(BIN)/burnish predict demo/model.burnish examples/new_flats.csv --interval 90% --out demo/prices.csv
+
+app: $(VENV)/.installed
+	$(BIN)/burnish app
 
 test: $(VENV)/.dev browser
 	$(BIN)/pytest -n auto --dist loadfile

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from burnish.cli import clean, link, match, model, odds, project, repair, serve
+from burnish.cli import browser, clean, link, match, model, odds, project, repair, serve
 from burnish.cli.accept import with_accept_spelt_out
 from burnish.cli.help import Command, all_commands, help_page, misuse
 from burnish.cli.language import split_language
@@ -20,7 +20,7 @@ USER_ERROR = 2
 KILLED = 128  # plus the signal's number, as a shell reports it
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for commands in (model, serve, clean, match, link, repair, project):
+for commands in (browser, model, serve, clean, match, link, repair, project):
     app.add_typer(commands.app)
 app.add_typer(odds.app, name="odds")
 

@@ -1,0 +1,1 @@
+"""The browser app: screens over the jobs, and the projects that they keep."""

@@ -1,0 +1,211 @@
+"""What every page has: the top bar, the side bar, and the place where a screen is drawn."""
+
+import asyncio
+from collections.abc import Callable
+from functools import cache, partial
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nicegui import background_tasks, ui
+
+from burnish.app.guard import LANGUAGE_COOKIE
+from burnish.app.navigation import HOME, NO_PROJECT, SCREENS, SECTIONS, Screen, address
+from burnish.app.store.project import Project
+from burnish.app.store.record import Settings
+from burnish.app.store.workspace import Workspace
+from burnish.app.widgets import box, button, empty, problem, text
+from burnish.app.work import Job, as_user_error, wait
+from burnish.errors import BurnishError, Cancelled
+from burnish.messages import Message, current_language
+
+if TYPE_CHECKING:
+    from burnish.jobs.clean.result import Cleaned
+
+COPPER = "#b4561f"
+OTHER_LANGUAGE = {"en": ("zh", "中文"), "zh": ("en", "English")}
+SYNC_SECONDS = 0.5  # how soon a tab follows a change made in another
+YEAR_SECONDS = 365 * 24 * 3600
+# A plain click changes the screen in place. With a key held, the browser opens a tab as usual.
+ON_PLAIN_CLICK = (
+    "e => { if (!e.ctrlKey && !e.metaKey && !e.shiftKey) { e.preventDefault(); emit() } }"
+)
+
+
+class Frame:
+    """One tab of the browser. A screen is given this, and draws itself in the current container."""
+
+    def __init__(self, workspace: Workspace, key: str = NO_PROJECT, slug: str = "") -> None:
+        self.workspace = workspace
+        self._key, self._screen = key, SCREENS.get(slug, HOME)
+        self._project: Project | None = None
+        self._shown: Settings | None = None  # the settings that the screen was drawn for
+        self._drawing: asyncio.Task[None] | None = None
+        ui.context.client.storage["frame"] = self
+        ui.colors(primary=COPPER)
+        ui.add_head_html(_head(current_language()))
+        with box("frame"):
+            self._top = box("top-bar").props('role="banner"')
+            self._side = ui.element("nav").classes("side-bar")
+            self._main = ui.element("main").classes("screen")
+            self.notices = box("notices")  # progress and errors that float over the screen
+        ui.on_exception(self._show_error)
+        ui.timer(SYNC_SECONDS, self._follow_other_tabs)
+        self.redraw()
+
+    @property
+    def project(self) -> Project:
+        """The project on show. Only a screen that needs none can be without."""
+        assert self._project is not None
+        return self._project
+
+    @property
+    def has_project(self) -> bool:
+        """Whether there is a project on show."""
+        return self._project is not None
+
+    def go(self, slug: str, project: Project | None = None) -> None:
+        """Show another screen, of this project or another."""
+        self._key = project.key if project else self._key
+        self._screen = SCREENS.get(slug, HOME)
+        with self._main:
+            ui.navigate.history.push(address(self._key, slug))
+        self.redraw()
+
+    def redraw(self) -> None:
+        """Draw the screen afresh, from what is saved."""
+        if self._drawing:
+            self._drawing.cancel()
+        for part in (self._top, self._side, self._main, self.notices):
+            part.clear()
+        refused = self._open_project()
+        with self._top:
+            self._draw_top_bar()
+        with self._side:
+            self._draw_side_bar()
+        if refused:
+            with self._main, empty("folder_off", Message("Cannot open the project"), refused):
+                button(Message("See all projects"), partial(self.go, ""), primary=True)
+        else:
+            self._drawing = background_tasks.create(self._draw_screen(), context=self._main)
+
+    def change(self, edit: Callable[[Settings], Settings]) -> None:
+        """Change the project's settings. The caller updates its own screen; other tabs follow."""
+        self.project.change(edit)
+        self.is_up_to_date()
+
+    def is_up_to_date(self) -> None:
+        """Note that the screen shows the project's present settings."""
+        self._shown = self._project.settings if self._project else None
+
+    async def cleaned(self) -> "Cleaned | None":
+        """The clean table, with progress shown here. On None, the screen already says why."""
+        try:
+            return await self.cleaned_or_error()
+        except BurnishError as error:
+            self.show_failure(error)
+            return None
+
+    async def cleaned_or_error(self) -> "Cleaned":
+        """Like `cleaned`, but the caller deals with the `BurnishError`."""
+        project = self.project
+        if cleaned := project.cleaned_if_ready():
+            return cleaned
+        return await wait(Job(lambda _: project.cleaned()), Message("Reading and cleaning"))
+
+    def show_failure(self, error: BurnishError) -> None:
+        """Say why there is no table, and offer the way on."""
+        if isinstance(error, Cancelled):
+            with empty("pause_circle_outline", Message("Cancelled")):
+                button(Message("Try again"), self.redraw, primary=True)
+            return
+        with empty("help_outline", Message("The table cannot be read yet"), error.message):
+            button(Message("See the sheet"), partial(self.go, "open"), primary=True)
+
+    def continue_with(self, table: Path, name: str) -> None:
+        """Start a new project from a table that a tool has written, and show it."""
+        self.go("clean", self.workspace.create([table], name=name, made_from=self.project))
+
+    def link(self, slug: str, project: str | None = None) -> ui.element:
+        """An anchor to a screen, which may also be opened in a new tab. Put its content inside."""
+        anchor = ui.element("a")
+        anchor.props["href"] = address(project or self._key, slug)
+
+        def follow() -> None:
+            self._key = project or self._key
+            self.go(slug)
+
+        return anchor.on("click", follow, js_handler=ON_PLAIN_CLICK)
+
+    def _open_project(self) -> Message | None:
+        self._project = self._shown = None
+        if self._screen is HOME:
+            self._key = NO_PROJECT
+        if self._key == NO_PROJECT and not self._screen.needs_project:
+            return None
+        try:
+            project = self.workspace.open(self._key)
+            self._project, self._shown = project, project.settings
+        except BurnishError as error:
+            return error.message
+        return None
+
+    async def _draw_screen(self) -> None:
+        module = await asyncio.to_thread(import_module, f"burnish.app.{self._screen.module}")
+        name = self._project.name if self._project else "burnish"
+        ui.page_title(f"{self._screen.title} · {name}")
+        await module.show(self)
+
+    def _draw_top_bar(self) -> None:
+        with self.link("").classes("brand"):
+            text("burnish")
+        if self._project:
+            text(self._project.name, "project-name")
+        box("grow")
+        language, its_name = OTHER_LANGUAGE[current_language()]
+        cookie = f"{LANGUAGE_COOKIE}={language}; path=/; max-age={YEAR_SECONDS}; samesite=lax"
+        switch = f"() => {{ document.cookie = '{cookie}'; location.reload() }}"
+        button(its_name, icon="translate", quiet=True).on("click", js_handler=switch)
+
+    def _draw_side_bar(self) -> None:
+        self._draw_link(HOME)
+        for title, screens in SECTIONS.items():
+            offered = [each for each in screens if self._project or not each.needs_project]
+            if offered:
+                text(title, "section")
+            for screen in offered:
+                self._draw_link(screen)
+
+    def _draw_link(self, screen: Screen) -> None:
+        with self.link(screen.slug) as anchor:
+            ui.icon(screen.icon)
+            text(screen.title)
+        anchor.props["title"] = str(screen.title)
+        if screen is self._screen:
+            anchor.props('aria-current="page"')
+
+    def _follow_other_tabs(self) -> None:
+        try:
+            is_stale = self._project is not None and self._project.settings != self._shown
+        except (OSError, BurnishError):  # it was discarded, or its file was damaged
+            is_stale = True
+        if is_stale:
+            self.redraw()
+
+    def _show_error(self, error: Exception) -> None:
+        with self.notices:
+            problem(as_user_error(error).message)
+
+
+@cache
+def _head(language: str) -> str:
+    """The styles, with the reports' own for their blocks, and the scripts that every page has."""
+    report = (files("burnish.report") / "assets/page.css").read_text("utf-8")
+    own = (files("burnish.app") / "assets/app.css").read_text("utf-8")
+    return f"""<style>.report {{ {report} }} {own}</style><script>
+document.documentElement.lang = "{language}";
+addEventListener("popstate", () => location.reload());
+// A file dropped beside a drop zone would otherwise replace the page.
+for (const type of ["dragover", "drop"]) addEventListener(type, (e) => e.preventDefault());
+</script>"""

@@ -1,0 +1,1 @@
+"""A grid that asks the server for one block of rows at a time."""

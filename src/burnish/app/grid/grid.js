@@ -1,0 +1,164 @@
+// AG Grid's infinite row model over the server's blocks. It puts every cell and name in as text.
+import { AllCommunityModule, ModuleRegistry, createGrid, themeQuartz } from "nicegui-aggrid";
+
+ModuleRegistry.registerModules([AllCommunityModule]);
+
+const BLOCK_ROWS = 100;
+const FILTERS = { number: "agNumberColumnFilter", date: "agDateColumnFilter", text: "agTextColumnFilter" };
+const theme = themeQuartz.withParams({
+  accentColor: "#b4561f",
+  foregroundColor: "#1f2933",
+  borderColor: "#e2e5e9",
+  headerBackgroundColor: "#faf6f1",
+  rowHoverColor: "#1f293308",
+  fontFamily: "inherit",
+  fontSize: 13,
+  headerFontSize: 13,
+  headerFontWeight: 600,
+  spacing: 5,
+  cellHorizontalPadding: 10,
+  columnBorder: { color: "#eef0f2" },
+  rowBorder: { color: "#eef0f2" },
+  wrapperBorder: false,
+  wrapperBorderRadius: 0,
+});
+
+const ruler = document.createElement("canvas").getContext("2d");
+function widthOf(text, weight = 400) {
+  ruler.font = `${weight} 13px ${getComputedStyle(document.body).fontFamily}`;
+  return Math.ceil(ruler.measureText(text).width);
+}
+
+// A column's name, with its caption under it.
+class Heading {
+  init({ displayName, caption }) {
+    this.gui = Object.assign(document.createElement("div"), { className: "column-heading" });
+    for (const textContent of [displayName, caption]) {
+      this.gui.append(Object.assign(document.createElement("div"), { textContent }));
+    }
+  }
+  getGui() {
+    return this.gui;
+  }
+  refresh() {
+    return false;
+  }
+}
+
+export default {
+  props: { source: Object, words: Object, sortable: Boolean, editable: Boolean },
+  emits: ["cell", "edit", "count"],
+  template: "<div></div>",
+  mounted() {
+    this.api = createGrid(this.$el, {
+      theme,
+      localeText: this.words,
+      columnDefs: this.definitions(),
+      rowModelType: "infinite",
+      datasource: { getRows: (asked) => this.fetchRows(asked) },
+      cacheBlockSize: BLOCK_ROWS,
+      maxBlocksInCache: 6,
+      rowHeight: 28,
+      headerHeight: this.source.columns.some((column) => column.caption) ? 44 : 32,
+      animateRows: false,
+      suppressMovableColumns: true,
+      suppressScrollOnNewData: true,
+      tooltipShowDelay: 250,
+      readOnlyEdit: true,
+      stopEditingWhenCellsLoseFocus: true,
+      enterNavigatesVerticallyAfterEdit: true,
+      tabToNextCell: () => false, // the arrows move within the grid, and Tab leaves it
+      tabToNextHeader: () => false,
+      onCellFocused: ({ rowIndex, column }) => this.focused(rowIndex, column),
+      onHeaderFocused: ({ column }) => this.focused(null, column),
+      onCellEditRequest: (edit) => this.edited(edit),
+      onCellKeyDown: ({ event, value }) => {
+        const isCopy = (event.ctrlKey || event.metaKey) && event.key === "c";
+        if (isCopy && event.target.tagName !== "INPUT") navigator.clipboard.writeText(value ?? "");
+      },
+    });
+  },
+  unmounted() {
+    this.api.destroy();
+  },
+  watch: {
+    source(now, before) {
+      if (now.url === before.url) return;
+      const shape = ({ columns }) => JSON.stringify(columns.map((c) => [c.name, c.filter, c.caption]));
+      if (shape(now) !== shape(before)) {
+        this.api.setFilterModel(null);
+        this.api.applyColumnState({ defaultState: { sort: null } });
+        this.api.setGridOption("columnDefs", this.definitions());
+      }
+      this.api.setRowCount(Math.max(this.api.getDisplayedRowCount(), 1), false);
+      this.api.refreshInfiniteCache();
+    },
+  },
+  methods: {
+    definitions() {
+      const numbers = {
+        colId: "row",
+        headerName: "",
+        pinned: "left",
+        width: 72,
+        sortable: false,
+        resizable: false,
+        suppressNavigable: true,
+        cellClass: "row-number",
+        valueGetter: ({ data }) => data?.label,
+      };
+      return [numbers, ...this.source.columns.map((column, at) => this.definition(column, at))];
+    },
+    definition({ name, caption, filter, longest }, at) {
+      const mark = (data) => data?.marks[at] ?? data?.marks.row ?? [];
+      const buttons = this.sortable ? 52 : 24;
+      const width = Math.max(widthOf(name, 600) + buttons, widthOf(caption) + buttons, widthOf(longest) + 26);
+      const styles = ["changed", "suggested", "flagged", "dropped", "set-aside", "header-row"];
+      return {
+        colId: String(at),
+        headerName: name,
+        headerComponentParams: caption ? { innerHeaderComponent: Heading, innerHeaderComponentParams: { caption } } : {},
+        width: Math.min(Math.max(width, 76), 300),
+        sortable: this.sortable,
+        filter: this.sortable && FILTERS[filter],
+        filterParams: { maxNumConditions: 1, buttons: ["reset"], debounceMs: 200, inRangeInclusive: true },
+        editable: ({ data }) => this.editable && Boolean(data),
+        cellDataType: false,
+        cellClass: filter === "number" ? "number" : undefined,
+        cellClassRules: Object.fromEntries(styles.map((style) => [style, ({ data }) => mark(data)[0] === style])),
+        valueGetter: ({ data }) => data?.cells[at],
+        tooltipValueGetter: ({ data, value }) => mark(data)[1] || (value && widthOf(value) > 276 ? value : undefined),
+      };
+    },
+    async fetchRows({ startRow, sortModel, filterModel, successCallback, failCallback }) {
+      const { url } = this.source;
+      const body = JSON.stringify({ start: startRow, count: BLOCK_ROWS, sort: sortModel, filter: filterModel });
+      const headers = { "Content-Type": "application/json" };
+      const reply = await fetch(url, { method: "POST", headers, body }).catch(() => null);
+      const block = reply?.ok && (await reply.json());
+      if (this.api.isDestroyed()) return;
+      if (url !== this.source.url) return this.fetchRows(...arguments); // the table changed meanwhile
+      if (!block) return failCallback();
+      successCallback(block.rows, block.total);
+      this.$el.dataset.rows = block.total;
+      if (block.total !== this.total) this.$emit("count", (this.total = block.total));
+    },
+    nameOf(column) {
+      return this.source.columns[column?.getColId?.()]?.name;
+    },
+    focused(index, column) {
+      const row = index === null ? null : (this.api.getDisplayedRowAtIndex(index)?.data?.row ?? null);
+      if (this.nameOf(column) !== undefined) this.$emit("cell", { row, column: this.nameOf(column) });
+    },
+    edited({ data, node, column, oldValue, newValue }) {
+      if ((newValue ?? "") === (oldValue ?? "")) return;
+      data.cells[column.getColId()] = newValue;
+      this.api.refreshCells({ rowNodes: [node] });
+      this.$emit("edit", { row: data.row, column: this.nameOf(column), text: newValue ?? "" });
+    },
+    reveal(name) {
+      const at = this.source.columns.findIndex((column) => column.name === name);
+      if (at >= 0) this.api.ensureColumnVisible(String(at));
+    },
+  },
+};

@@ -1,0 +1,38 @@
+"""The app's screens, in the order of the side bar."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from burnish.messages import Message
+
+NO_PROJECT = "-"  # in the address of a screen that needs none
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A screen. Its `module`, under `burnish.app`, has `async def show(frame)` to draw it."""
+
+    slug: str
+    title: Message
+    icon: str  # of Material Icons
+    module: str
+    needs_project: bool = True
+
+
+HOME = Screen("", Message("Projects"), "home", "screens.home", needs_project=False)
+SECTIONS: dict[Message, list[Screen]] = {
+    Message("Table"): [
+        Screen("clean", Message("Clean"), "auto_fix_high", "screens.clean"),
+    ],
+    Message("Model"): [],
+    Message("Tools"): [],
+    Message("Share"): [
+        Screen("reproduce", Message("Reproduce"), "code", "screens.reproduce"),
+    ],
+}
+SCREENS = {screen.slug: screen for screens in SECTIONS.values() for screen in screens}
+
+
+def address(project: str | None, slug: str) -> str:
+    """The path of a project's screen."""
+    return f"/p/{quote(project or NO_PROJECT)}/{slug}" if slug else "/"

@@ -1,0 +1,1 @@
+"""The screens that open, clean and combine tables."""

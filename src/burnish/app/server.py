@@ -1,0 +1,72 @@
+"""Listen on this computer alone, and serve the app until the process is stopped."""
+
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+
+import uvicorn
+from fastapi import FastAPI
+from nicegui import app, ui
+
+from burnish.app import transfer
+from burnish.app.frame import Frame
+from burnish.app.grid import rows
+from burnish.app.guard import AppGuard
+from burnish.app.store.workspace import Workspace
+from burnish.messages import current_language
+from burnish.serve.listening import listen
+
+HOST = "127.0.0.1"
+ASSETS = Path(__file__).parent / "assets"
+RECONNECT_SECONDS = 30.0  # a busy computer may be slow to answer, and the page should outlast that
+
+
+def serve(folder: Path, port: int, on_ready: Callable[[str], None]) -> None:
+    """Serve the projects of `folder`. `on_ready` is given the link that holds the token."""
+    site = _site(Workspace(folder))
+    token = secrets.token_urlsafe(24)
+    with listen(HOST, port) as listener:
+        port = listener.getsockname()[1]
+        guarded = AppGuard(site, token, port, current_language())
+        config = uvicorn.Config(
+            guarded, log_level="warning", access_log=False, timeout_graceful_shutdown=1
+        )
+        on_ready(f"http://{HOST}:{port}/?token={token}")
+        with suppress(KeyboardInterrupt):  # uvicorn raises it again once it has shut down
+            uvicorn.Server(config).run([listener])
+
+
+def _site(workspace: Workspace) -> FastAPI:
+    site = FastAPI(openapi_url=None)
+    site.include_router(transfer.router(workspace))
+    site.include_router(rows.router)
+
+    @ui.page("/")
+    def home() -> None:
+        Frame(workspace)
+
+    @ui.page("/p/{project}/{screen}")
+    def screen(project: str, screen: str) -> None:
+        Frame(workspace, project, screen)
+
+    app.config.socket_io_js_transports = ["websocket"]
+    ui.run_with(
+        site,
+        title="burnish",
+        favicon=ASSETS / "icon.svg",
+        tailwind=False,  # it compiles its styles in the browser, on every change to the page
+        gzip_middleware_factory=None,
+        binding_refresh_interval=None,
+        reconnect_timeout=RECONNECT_SECONDS,
+        show_welcome_message=False,
+    )
+    app.on_connect(_import_jobs)
+    return site
+
+
+def _import_jobs() -> None:
+    """Load the data libraries while the user looks for a file, and not before the first page."""
+    Thread(target=import_module, args=["burnish.jobs.clean.job"], daemon=True).start()

@@ -1,0 +1,1 @@
+"""Projects as plain files in one folder."""

@@ -1,0 +1,96 @@
+"""What `project.json` holds, and how files of earlier formats are brought up to date."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from burnish.errors import BurnishError
+from burnish.outputs import Earlier, Output, save_all
+
+FORMAT = 1
+# MIGRATIONS[n] turns the plain JSON of format n into that of n + 1.
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+
+
+class Decision(msgspec.Struct, frozen=True):
+    """The user's word on a group of the ledger."""
+
+    column: str | None
+    applied: bool
+
+
+class Correction(msgspec.Struct, frozen=True):
+    """A value that the user typed over a cell. The fields are those of a ledger's line."""
+
+    cell: str
+    column: str
+    before: str | None
+    after: str | None
+    file: str | None = None
+    sheet: str | None = None
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """All that decides the clean table. Undoing goes back to an earlier one of these."""
+
+    files: tuple[str, ...]  # within the project's folder
+    options: dict[str, Any] = {}  # keywords of `clean`
+    recipe: str | None = None  # a file within the project's folder
+    decisions: dict[str, Decision] = {}  # by the group's id
+    corrections: tuple[Correction, ...] = ()
+
+
+class Step(msgspec.Struct, frozen=True):
+    """A call of a job, which can be spelt as a command or as Python.
+
+    `arguments` are positional in both, and `options` are keywords or flags. `save` is the path
+    given to the result's `save`, or to the command's `out`. `command` is for a command that is not
+    named as its function is.
+    """
+
+    function: str
+    arguments: list[Any]
+    options: dict[str, Any] = {}
+    save: str | None = None
+    command: str | None = None
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True):
+    """A project's file."""
+
+    format: int = FORMAT
+    name: str
+    made_from: str | None = None  # the key of the project whose result or recipe began this one
+    settings: Settings
+    tools: dict[str, dict[str, Any]] = {}  # what each other screen keeps, as plain JSON
+    steps: dict[str, list[Step]] = {}  # how to reproduce each tool's result
+    past: tuple[Settings, ...] = ()  # for undo, the latest last
+    future: tuple[Settings, ...] = ()  # for redo, likewise
+
+
+def read_record(path: Path) -> Record:
+    """Read a project's file of this format or an earlier one."""
+    try:
+        plain = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
+        version = msgspec.convert(plain.get("format"), int)
+        if version > FORMAT:
+            raise BurnishError(
+                "{path} was saved by a newer burnish. Upgrade burnish to open it.", path=path
+            )
+        for earlier in range(version, FORMAT):
+            plain = MIGRATIONS[earlier](plain)
+        return msgspec.convert(plain | {"format": FORMAT}, Record)
+    except (OSError, KeyError, msgspec.MsgspecError) as error:
+        raise BurnishError(
+            "{path} is damaged: {cause}. The project's own files are still beside it.",
+            path=path,
+            cause=error,
+        ) from error
+
+
+def write_record(record: Record, path: Path) -> None:
+    """Replace a project's file in one move, so that a killed server leaves the old or the new."""
+    content = msgspec.json.format(msgspec.json.encode(record))
+    save_all([Output(path, lambda draft: draft.write_bytes(content), Earlier.REPLACE)])

@@ -1,0 +1,127 @@
+"""The folder that the app keeps its projects in. It reads and writes nothing outside it."""
+
+import re
+import secrets
+import shutil
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path, PurePath
+from typing import Any
+
+from burnish.app.store.project import FILES, RECORD, Project
+from burnish.app.store.record import Record, Settings, write_record
+from burnish.errors import BurnishError
+from burnish.outputs.places import cannot_write
+
+INCOMING, TRASH = ".incoming", "trash"
+MOST_NAME_LENGTH = 60  # at three bytes a Chinese character, it fits any file system
+PROJECTS_IN_MEMORY = 3  # enough for a table, next month's, and a joined one
+
+
+class Workspace:
+    """A folder with a folder in it for each project."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._open: dict[str, Project] = {}  # the last used comes last
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise cannot_write(folder, error) from error
+        shutil.rmtree(folder / INCOMING, ignore_errors=True)
+
+    def keys(self) -> list[str]:
+        """Every project's key, the last changed first."""
+        records = sorted(self.folder.glob(f"*/{RECORD}"), key=lambda path: -path.stat().st_mtime)
+        return [record.parent.name for record in records]
+
+    def open(self, key: str) -> Project:
+        """A project that is about to be shown. Those used longest ago give up their memory."""
+        if key not in self.keys():
+            raise BurnishError('There is no project "{name}" in this folder.', name=key)
+        self._open[key] = self._open.pop(key, None) or Project(self.folder / key)
+        for idle in list(self._open.values())[:-PROJECTS_IN_MEMORY]:
+            idle.release()
+        return self._open[key]
+
+    def create(
+        self,
+        files: Sequence[Path],
+        *,
+        name: str | None = None,
+        made_from: Project | None = None,
+        recipe: Path | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> Project:
+        """A new project with its own copy of these files."""
+        name = name or files[0].stem
+        folder = next(path for path in _numbered(self.folder / plain_name(name)) if _is_free(path))
+        folder.mkdir()
+        settings = Settings(
+            files=tuple(self.copy_in(file, folder) for file in files),
+            recipe=self.copy_in(recipe, folder) if recipe else None,
+            options=options or {},
+        )
+        origin = made_from.key if made_from else None
+        record = Record(name=name, settings=settings, made_from=origin)
+        write_record(record, folder / RECORD)
+        return self.open(folder.name)
+
+    def copy_in(self, file: Path, folder: Path, under: str = FILES) -> str:
+        """Put a file in a project's folder under a free name, and return its path from there.
+
+        An upload is moved, and any other file is copied.
+        """
+        (folder / under).mkdir(exist_ok=True)
+        place = next(path for path in _numbered(folder / under / file.name) if not path.exists())
+        if file.is_relative_to(self.folder / INCOMING):
+            file.rename(place)
+            file.parent.rmdir()
+        else:
+            shutil.copyfile(file, place)
+        return place.relative_to(folder).as_posix()
+
+    def discard(self, key: str) -> None:
+        """Move a project to the trash folder, from which it can be moved back."""
+        project = self.open(key)
+        for job in project.jobs.values():
+            job.cancel()
+        (self.folder / TRASH).mkdir(exist_ok=True)
+        places = _numbered(self.folder / TRASH / key)
+        project.folder.rename(next(path for path in places if not path.exists()))
+        del self._open[key]
+
+    def incoming(self, name: str) -> Path:
+        """A place for a file that is being uploaded."""
+        folder = self.folder / INCOMING / secrets.token_hex(8)
+        folder.mkdir(parents=True)
+        given = PurePath(name.replace("\\", "/"))
+        suffix = re.sub(r"[^\w.]", "", given.suffix)[:10]
+        return folder / (plain_name(given.stem, keep_dots=True) + suffix)
+
+    def uploaded(self, ticket: str) -> Path:
+        """The file that was uploaded to `incoming`, by the name of its folder."""
+        folders = (self.folder / INCOMING).iterdir()
+        return next(next(folder for folder in folders if folder.name == ticket).iterdir())
+
+
+def plain_name(name: str, keep_dots: bool = False) -> str:
+    """A name that every file system takes, and that neither a shell nor an address trips on.
+
+    >>> plain_name("../2024 销售: Q1"), plain_name("con")
+    ('2024 销售_ Q1', 'con_')
+    """
+    name = re.sub(r"[^\w .()（）-]" if keep_dots else r"[^\w ()（）-]", "_", name)
+    name = name[:MOST_NAME_LENGTH].strip(" ._-") or "table"
+    is_device = re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name)  # on Windows
+    return f"{name}_" if is_device else name
+
+
+def _numbered(path: Path) -> Iterator[Path]:
+    yield path
+    for number in count(2):
+        yield path.with_stem(f"{path.stem}-{number}")
+
+
+def _is_free(folder: Path) -> bool:
+    return folder.name.lower() != TRASH and not folder.exists()
