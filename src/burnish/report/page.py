@@ -78,12 +78,18 @@ class Page:
     sections: Sequence[Section]
 
 
+class Decimals(float):
+    """A figure that is shown to three decimals, as statistical tables are."""
+
+
 def shown(value: object) -> str:
     """A cell or a figure as a reader wants it: four significant digits, and no `None`."""
     if value is None or value != value:
         return ""
     if isinstance(value, bool):
         return str(Message("yes") if value else Message("no"))
+    if isinstance(value, Decimals):
+        return f"{round(value, 3) + 0.0:,.3f}"  # adding zero drops the sign of -0.0
     if isinstance(value, float):
         return _figure(value)
     return f"{value:,}" if isinstance(value, int) else str(value)
