@@ -54,9 +54,9 @@ def _open(
 
         return open_workbook(data, source), None
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data):
-        from burnish.files.formats.parquet import from_parquet
+        from burnish.files.formats.parquet import ParquetFile
 
-        return from_parquet(data, source), None
+        return ParquetFile(data, source).read(), None
     if _FOREIGN.match(data):
         raise _foreign(source)
     text = to_utf8(data, options.encoding, source)

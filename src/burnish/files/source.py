@@ -12,7 +12,7 @@ import polars as pl
 from burnish.errors import BurnishError
 from burnish.files.folder import Listing, list_tables
 from burnish.files.formats.content import display_name, read_bytes, unpacked
-from burnish.files.formats.frame import from_frame, from_records
+from burnish.files.formats.frame import as_pandas, from_frame, from_records
 from burnish.files.load import load_content
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
@@ -121,7 +121,7 @@ class Source:
 
     def in_kind(self, table: pl.DataFrame) -> Any:
         """A table with rows of its own, such as a ledger: pandas if pandas was given."""
-        return table.to_pandas() if self._is_pandas else table
+        return as_pandas(table) if self._is_pandas else table
 
     def rows_in_kind(self, table: pl.DataFrame, rows: pl.Series | None = None) -> Any:
         """A table with a row for each row given, or for those at `rows`, under a pandas index."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO
 
 import polars as pl
@@ -88,20 +89,19 @@ def batches_output(
 
 
 def _write_parquet(batches: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
-    from pyarrow.parquet import ParquetWriter
-
-    # The names go round polars' export to Arrow, which cannot take every character.
-    tables = (
-        batch.rename({name: str(at) for at, name in enumerate(batch.columns)})
-        .to_arrow()
-        .rename_columns(batch.columns)
-        for batch in batches
-    )
-    first = next(tables)
-    schema = first.schema.with_metadata({SIGNATURE: "typed"})
-    with ParquetWriter(file, schema, compression="zstd") as writer:
-        for table in chain([first], tables):
-            writer.write_table(table)
+    """polars cannot add to a Parquet file, so several batches go by way of a file each."""
+    batches = iter(batches)
+    first, second = next(batches), next(batches, None)
+    metadata = {SIGNATURE: "typed"}
+    if second is None:
+        first.write_parquet(file, metadata=metadata)
+        return
+    with TemporaryDirectory() as folder:
+        parts = []
+        for batch in chain([first, second], batches):
+            parts.append(Path(folder, f"{len(parts)}.parquet"))
+            batch.write_parquet(parts[-1], compression="lz4")
+        pl.scan_parquet(parts, glob=False).sink_parquet(file, metadata=metadata)
 
 
 def _write_delimited(batches: Iterable[pl.DataFrame], file: IO[bytes], separator: str) -> None:

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import timezone
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from burnish.errors import BurnishError
@@ -107,12 +107,51 @@ def _from_pandas(column: Any) -> _Cells:
         column = column.sparse.to_dense()
     if column.dtype == "category":
         column = column.astype(object)
-    if isinstance(getattr(column.dtype, "tz", None), timezone):
-        column = column.dt.tz_convert("UTC")  # polars has no zones that are only an offset
+    if zone := getattr(column.dtype, "tz", None):
+        instants = pl.Series(column.dt.tz_convert(None).to_numpy()).dt.replace_time_zone("UTC")
+        # zoneinfo and pytz each have their word for a name. polars has no zones without one.
+        name = getattr(zone, "key", None) or getattr(zone, "zone", None) or "UTC"
+        return instants.dt.convert_time_zone(name), None
+    is_arrow = getattr(column.dtype, "storage", None) == "pyarrow"
     if column.dtype.kind in "biufmM" or column.dtype == "string":
-        return pl.Series(column, nan_to_null=True), None
+        if is_arrow or isinstance(column.dtype, np.dtype):
+            return pl.Series(column, nan_to_null=True), None
+        return _from_nullable(column), None
     gaps = column.isna().tolist()
     return _from_values([None if gap else v for v, gap in zip(column.tolist(), gaps, strict=True)])
+
+
+def _from_nullable(column: Any) -> pl.Series:
+    """One of pandas' own types that can hold gaps. polars would need pyarrow to take it."""
+    if column.dtype == "string":
+        return pl.Series(column.to_numpy(object, na_value=None).tolist(), dtype=pl.String)
+    values = pl.Series(column.to_numpy(column.dtype.numpy_dtype, na_value=0), nan_to_null=True)
+    return values.scatter(np.flatnonzero(column.isna()), None)
+
+
+def as_pandas(table: pl.DataFrame) -> Any:
+    """A table in pandas' default types. polars' own conversion needs pyarrow, which is large."""
+    import pandas as pd
+
+    return pd.DataFrame({column.name: _to_pandas(column) for column in table}, copy=False)
+
+
+def _to_pandas(column: pl.Series) -> Any:
+    import pandas as pd
+
+    dtype = column.dtype
+    if dtype == pl.String:
+        if pd.StringDtype().storage == "pyarrow":  # so pandas has it, and no string is copied
+            return column.to_pandas()
+        return pd.Series(column.to_numpy(), dtype="str")
+    if dtype in (pl.Categorical, pl.Enum):
+        return pd.Series(column.to_numpy(), dtype="category")
+    if dtype == pl.Date:
+        column = column.cast(pl.Datetime("ms"))
+    values = pd.Series(column.to_numpy(writable=True), copy=False)
+    if isinstance(dtype, pl.Datetime) and dtype.time_zone:
+        return values.dt.tz_localize("UTC").dt.tz_convert(dtype.time_zone)
+    return values
 
 
 def _from_values(values: Sequence[Any]) -> _Cells:

@@ -1,71 +1,115 @@
 """Parquet files, with the types that pandas and warehouses put in them."""
 
 import json
-from typing import Any
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+from uuid import UUID
 
 import polars as pl
-import pyarrow as pa
-from pyarrow.parquet import ParquetFile
 
 from burnish.errors import BurnishError
 from burnish.files.formats.frame import SIGNATURE, plain_columns
 from burnish.files.names import final_names
 from burnish.files.raw import RawTable, counted_rows
 
+UUID_BYTES = 16
 _UNNAMED_INDEX = "__index_level_"
+# Without this switch polars panics on a zone that is only an offset, such as +05:30.
+_ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
+_SWITCHING = Lock()
 
 
-def from_parquet(data: bytes, source: str) -> RawTable:
-    """A Parquet file's table. Text that burnish wrote as text is not typed again."""
-    try:
-        # 96-bit times are read to the microsecond, as nanoseconds overflow in the year 2262.
-        file = ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
-        stored = file.read()
+class ParquetFile:
+    """A Parquet file, from its bytes or its path, whose rows can be read a stretch at a time."""
+
+    def __init__(self, content: bytes | Path, source: str) -> None:
+        self._source = source
+        with self._reading():
+            stored = pl.scan_parquet(content, glob=False).collect_schema()
+            self._is_ours = SIGNATURE in pl.read_parquet_metadata(content)
+            self._rows = pl.scan_parquet(
+                content,
+                glob=False,
+                low_memory=True,
+                schema={name: _wanted(dtype) for name, dtype in stored.items()},
+                cast_options=pl.ScanCastOptions(
+                    datetime_cast=["nanosecond-downcast", "convert-timezone"]
+                ),
+            )
+            self.height: int = self._rows.select(pl.len()).collect().item()
+        self.width = len(stored)
+
+    def read(self, start: int = 0, height: int | None = None) -> RawTable:
+        """Rows from `start`, counted from 0. Text that burnish wrote as text is not typed again."""
+        with self._reading():
+            stored = self._rows.slice(start, height).collect()
         columns = [
-            _as_series(field, column)
-            for field, column in zip(stored.schema, stored.columns, strict=True)
-            if not (field.name.startswith(_UNNAMED_INDEX) and pa.types.is_integer(field.type))
+            column
+            for column in stored
+            if not (column.name.startswith(_UNNAMED_INDEX) and column.dtype.is_integer())
         ]
-    except (pa.ArrowException, pl.exceptions.PolarsError, OSError) as error:
-        raise BurnishError(
-            "{source} is damaged or incomplete: it is not a valid Parquet file. Get it again.",
-            source=source,
-        ) from error
-    names = final_names([column.name for column in columns])
-    named = [column.alias(name) for column, name in zip(columns, names, strict=True)]
-    table = plain_columns(pl.DataFrame(named))
-    is_ours = SIGNATURE.encode() in (file.metadata.metadata or {})
-    settled = frozenset(table.columns if is_ours else ())
-    return RawTable(table, source, row_numbers=counted_rows(table), settled=settled)
+        names = ["" if each.name.startswith(_UNNAMED_INDEX) else each.name for each in columns]
+        named = zip(columns, final_names(names), strict=True)
+        table = plain_columns(pl.DataFrame([_values(each.alias(name)) for each, name in named]))
+        settled = frozenset(table.columns if self._is_ours else ())
+        return RawTable(table, self._source, row_numbers=counted_rows(table), settled=settled)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with _SWITCHING:
+            is_switched_here = _ANY_ZONE not in os.environ
+            os.environ.setdefault(_ANY_ZONE, "1")
+            try:
+                yield
+            except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+                raise BurnishError(
+                    "{source} is damaged or incomplete: it is not a valid Parquet file ({cause}). "
+                    "Get it again.",
+                    source=self._source,
+                    cause=str(error).partition("\n")[0],
+                ) from error
+            finally:
+                if is_switched_here:
+                    del os.environ[_ANY_ZONE]
 
 
-def _as_series(field: Any, column: Any) -> pl.Series:
-    name = "" if field.name.startswith(_UNNAMED_INDEX) else field.name
-    if frequency := _period_frequency(field):
-        import pandas as pd
-
-        ordinals = pl.Series(_storage(column)).to_list()
-        periods = (
-            None if n is None else str(pd.Period(ordinal=n, freq=frequency)) for n in ordinals
-        )
-        return pl.Series(name, list(periods), dtype=pl.String)
-    if getattr(field.type, "extension_name", "") == "arrow.uuid":
-        return pl.Series(name, [key and str(key) for key in column.to_pylist()], dtype=pl.String)
-    column = _storage(column)
-    if pa.types.is_timestamp(column.type) and (column.type.tz or "").startswith(("+", "-")):
-        column = column.cast(pa.timestamp(column.type.unit, "UTC"))  # polars has no such zones
-    return pl.Series(name, column)
+def _wanted(dtype: pl.DataType) -> pl.DataType:
+    """The type to read a column as. Nanoseconds overflow in 2262, and warehouses write 9999."""
+    if not isinstance(dtype, pl.Datetime):
+        return dtype
+    is_offset = (dtype.time_zone or "").startswith(("+", "-"))
+    unit = "us" if dtype.time_unit == "ns" else dtype.time_unit
+    return pl.Datetime(unit, "UTC" if is_offset else dtype.time_zone)
 
 
-def _storage(column: Any) -> Any:
-    """The values that stand behind an extension type."""
-    is_extension = isinstance(column.type, pa.BaseExtensionType)
-    return column.combine_chunks().storage if is_extension else column
+def _values(column: pl.Series) -> pl.Series:
+    """A column of an extension type, or of UUIDs, in one of polars' own types."""
+    dtype = column.dtype
+    if isinstance(dtype, pl.BaseExtension):
+        stored = column.ext.storage()
+        if dtype.ext_name() == "pandas.period":
+            return _periods(stored, json.loads(dtype.ext_metadata() or "")["freq"])
+        return stored
+    if dtype == pl.Binary and _holds_uuids(column):
+        keys = [key and str(UUID(bytes=key)) for key in column]
+        return pl.Series(column.name, keys, dtype=pl.String)
+    return column
 
 
-def _period_frequency(field: Any) -> str | None:
-    """The length of pandas' periods, such as "M". Arrow knows their type only once pandas runs."""
-    metadata = field.metadata or {}
-    if metadata.get(b"ARROW:extension:name") == b"pandas.period":
-        return str(json.loads(metadata[b"ARROW:extension:metadata"])["freq"])
-    return getattr(field.type, "freq", None)
+def _periods(ordinals: pl.Series, frequency: str) -> pl.Series:
+    import pandas as pd
+
+    periods = [None if n is None else str(pd.Period(ordinal=n, freq=frequency)) for n in ordinals]
+    return pl.Series(ordinals.name, periods, dtype=pl.String)
+
+
+def _holds_uuids(column: pl.Series) -> bool:
+    """polars drops the mark of a UUID, so they are known by their length and by being no text."""
+    keys = column.drop_nulls()
+    if not (keys.bin.size() == UUID_BYTES).all():
+        return False
+    texts = (key.decode(errors="surrogateescape") for key in keys)
+    return not all(text.isprintable() for text in texts)

@@ -4,7 +4,6 @@ Only the reader of a whole file can judge titles, totals and second tables. So e
 to be nothing but rows under the first line's header, or the file is read whole after all.
 """
 
-import io
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from burnish.files.formats.parquet import ParquetFile
 from burnish.files.load import load_content
 from burnish.files.raw import RawTable
 from burnish.files.source import Source
@@ -68,25 +68,12 @@ def _count_records(body: bytes) -> int:
 
 
 def _parquet_batches(path: Path, source: Source) -> Iterator[RawTable]:
-    """Each batch is made a small file, so that its types are read as a whole file's are."""
-    import pyarrow as pa
-    from pyarrow import parquet
-
-    try:
-        with parquet.ParquetFile(
-            path, pre_buffer=False, buffer_size=1 << 20, coerce_int96_timestamp_unit="us"
-        ) as file:
-            n_columns = file.metadata.num_columns
-            if file.metadata.num_rows * n_columns <= LARGE_CELLS:
-                raise ReadWhole
-            for batch in file.iter_batches(1 + BATCH_CELLS // n_columns):
-                small = io.BytesIO()
-                parquet.write_table(
-                    pa.table(batch), small, compression="none", use_dictionary=False
-                )
-                yield load_content(small.getvalue(), source.name, source.options, ())
-    except (pa.ArrowException, OSError) as error:
-        raise ReadWhole from error
+    file = ParquetFile(path, source.name)
+    if file.height * file.width <= LARGE_CELLS:
+        raise ReadWhole
+    batch_rows = 1 + BATCH_CELLS // file.width
+    for start in range(0, file.height, batch_rows):
+        yield file.read(start, batch_rows)
 
 
 def _numbered(batches: Iterator[RawTable], source: Source) -> Iterator[RawTable]:
