@@ -202,7 +202,8 @@ class Frame:
 def _head(language: str) -> str:
     """The styles, with the reports' own for their blocks, and the scripts that every page has."""
     report = (files("burnish.report") / "assets/page.css").read_text("utf-8")
-    own = (files("burnish.app") / "assets/app.css").read_text("utf-8")
+    sheets = (files("burnish.app") / "assets" / name for name in ("app.css", "results.css"))
+    own = "".join(sheet.read_text("utf-8") for sheet in sheets)
     return f"""<style>.report {{ {report} }} {own}</style><script>
 document.documentElement.lang = "{language}";
 addEventListener("popstate", () => location.reload());

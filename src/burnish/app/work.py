@@ -31,7 +31,7 @@ class Job(Generic[T]):
 
     def __init__(self, work: Callable[[Control], T]) -> None:
         self.progress: list[Progress] = []
-        self.control = Control(self.progress.append)
+        self.control = Control(self.hear)
         self._outcome: Future[T] = Future()
         self._outcome.set_running_or_notify_cancel()  # so that no page can cancel it by leaving
         Thread(target=copy_context().run, args=[self._run, work], daemon=True).start()
@@ -40,6 +40,10 @@ class Job(Generic[T]):
     def done(self) -> bool:
         """Whether it has ended, well or not."""
         return self._outcome.done()
+
+    def hear(self, progress: Progress) -> None:
+        """Note a step forward. This is called on the job's thread."""
+        self.progress.append(progress)
 
     def cancel(self) -> None:
         """End it for the page at once. The thread gives up at its next checkpoint."""

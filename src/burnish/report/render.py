@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -21,6 +22,22 @@ PAGING = {
     "next": Message("Next"),
     "range": Message("{first}–{last} of {total}", first="{first}", last="{last}", total="{total}"),
     "none": Message("No row matches."),
+}
+_AXIS = {
+    "automargin": True,
+    "gridcolor": "#e9ecef",
+    "zerolinecolor": "#ced4da",
+    "title": {"standoff": 10},
+}
+_FONTS = 'system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
+_COLOURS = ["#b4561f", "#2a6f97", "#4c956c", "#8e5ea2", "#d9a404", "#c2456b", "#3aa6a6", "#6c757d"]
+CHART_THEME = {
+    "font": {"family": _FONTS, "size": 13, "color": "#1f2933"},
+    "colorway": _COLOURS,
+    "margin": {"t": 30, "r": 15, "b": 45, "l": 50},
+    "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02},
+    "xaxis": _AXIS,
+    "yaxis": _AXIS,
 }
 
 
@@ -48,6 +65,12 @@ def fragment(blocks: Sequence[Block]) -> str:
     return _templates().get_template("fragment.html").render(blocks=still)
 
 
+def plotly_figure(chart: Chart) -> dict[str, Any]:
+    """A chart as the plain JSON that Plotly draws, in burnish's look."""
+    layout = {"template": {"layout": CHART_THEME}, **chart.layout}
+    return {"data": _inert(chart.traces), "layout": _inert(layout)}
+
+
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
@@ -57,6 +80,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {"shown": shown, "inert": _inert, "kind": lambda b: type(b).__name__}
+    templates.filters["plotly_figure"] = plotly_figure
     templates.globals |= {"first_of": first_of, "most_rows": MOST_ROWS}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return templates

@@ -47,7 +47,7 @@ class Step(msgspec.Struct, frozen=True):
 
     `arguments` are positional in both, and `options` are keywords or flags. `save` is the path
     given to the result's `save`, or to the command's `out`. `command` is for a command that is not
-    named as its function is.
+    named as its function is, and `listed` names the options that it takes as A,B,C.
     """
 
     function: str
@@ -55,6 +55,7 @@ class Step(msgspec.Struct, frozen=True):
     options: dict[str, Any] = {}
     save: str | None = None
     command: str | None = None
+    listed: list[str] = []
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True):

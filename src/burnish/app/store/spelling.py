@@ -36,7 +36,12 @@ def _command(step: Step) -> str:
     for argument in step.arguments:
         words += map(quoted, map(str, argument if isinstance(argument, list) else [argument]))
     options = step.options | ({"out": step.save} if step.save else {})
-    return " ".join([*words, *(str(Option(name, value)) for name, value in options.items())])
+    for name, value in options.items():
+        if name in step.listed:
+            words += [f"--{name}", quoted(",".join(map(str, value)))]
+        else:
+            words.append(str(Option(name, value)))
+    return " ".join(words)
 
 
 def _statement(step: Step) -> str:

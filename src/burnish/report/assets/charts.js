@@ -1,14 +1,3 @@
-const axis = { automargin: true, gridcolor: "#e9ecef", zerolinecolor: "#ced4da", title: { standoff: 10 } };
-const template = {
-  layout: {
-    font: { family: getComputedStyle(document.body).fontFamily, size: 13, color: "#1f2933" },
-    colorway: ["#b4561f", "#2a6f97", "#4c956c", "#8e5ea2", "#d9a404", "#c2456b", "#3aa6a6", "#6c757d"],
-    margin: { t: 30, r: 15, b: 45, l: 50 },
-    legend: { orientation: "h", yanchor: "bottom", y: 1.02 },
-    xaxis: axis,
-    yaxis: axis,
-  },
-};
 // Plotly abbreviates by thousands (200k, 3M), where a Chinese reader expects 20万 and 300万.
 const compact = new Intl.NumberFormat("zh", { notation: "compact", maximumSignificantDigits: 6 });
 const THOUSANDS = { k: 1e3, M: 1e6, B: 1e9, G: 1e9, T: 1e12 };
@@ -25,7 +14,7 @@ const charts = document.querySelectorAll(".chart");
 for (const chart of charts) {
   const { data, layout } = JSON.parse(chart.nextElementSibling.textContent);
   chart.style.height = `${layout.height ?? 400}px`;
-  Plotly.newPlot(chart, data, { template, ...layout, height: undefined }, { responsive: true, displaylogo: false, showSendToCloud: false })
+  Plotly.newPlot(chart, data, { ...layout, height: undefined }, { responsive: true, displaylogo: false, showSendToCloud: false })
     .then(() => {
       if (document.documentElement.lang !== "zh") return;
       countInTenThousands(chart);
