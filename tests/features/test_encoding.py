@@ -117,7 +117,10 @@ def test_no_cross_keeps_a_statistic_of_one_or_two_rows():
         inner,
         lambda m, _: np.ones(m.shape[1]),
     )
-    by_key = [lookup(matrix) for lookup in crosses.lookups if 0 in lookup.columns]
+    looked_up = crosses.added(matrix).T[len(crosses.arithmetic) :]
+    by_key = [
+        own for own, lookup in zip(looked_up, crosses.lookups, strict=True) if 0 in lookup.columns
+    ]
     assert np.isnan(by_key).sum(axis=1).tolist() == [3, 3, 3]
 
 

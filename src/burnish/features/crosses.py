@@ -6,6 +6,7 @@ matter most, and the few that a quick model leans on are kept.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, compress
 from typing import NamedTuple
 
@@ -16,8 +17,11 @@ from burnish.features.encoding import level_means
 from burnish.features.matrix import LARGEST, Counts, Matrix, as_float32, spread_rows
 from burnish.folds import Floats, Rows
 from burnish.parallel.kernels import kernel
+from burnish.trees.machine import ahead, either, float_bits, pointer
 
 OPERATIONS = DIVIDE, MULTIPLY, SUBTRACT, ADD = range(4)  # a saved model holds these numbers
+LOOK_UP = -1
+CACHED_ROWS = 64  # get one cross after another, while they are in the nearest cache
 # Proposals grow as the square of these, and each is a column of the quick model.
 TOP_COLUMNS, TOP_NUMBERS, TOP_KEYS = 50, 9, 5
 AVERAGED_NUMBERS = 4  # of the top numbers, how many get a mean in each group
@@ -40,30 +44,55 @@ class Lookup:
     relative_to: int = -1  # a column from which to subtract the statistic
 
     def __post_init__(self) -> None:
-        if self.keys.shape != self.values.shape:
+        if not (self.keys.size,) == self.keys.shape == self.values.shape:
             raise ValueError("the groups and their statistics differ in number")
-
-    def __call__(self, matrix: Matrix) -> Matrix:
-        keys = _keys(matrix, self.columns)
-        places = self.keys[:-1].searchsorted(keys)
-        found = np.where(self.keys[places] == keys, self.values[places], np.float32("nan"))
-        return found if self.relative_to < 0 else matrix[:, self.relative_to] - found
 
 
 @dataclass(frozen=True)
 class Crosses:
-    """Adds its columns after the matrix's own."""
+    """Adds its columns after the matrix's own: the arithmetic, and then the lookups.
+
+    A division by zero or an overflow gives NaN.
+    """
 
     arithmetic: Counts  # shape (crosses, 3): the operation, its left column, its right column
     lookups: tuple[Lookup, ...]
 
     def __call__(self, matrix: Matrix) -> Matrix:
-        return np.concatenate([matrix, self.added(matrix)], axis=1)
+        recipes, keys, values, n_inputs = self._packed
+        if matrix.shape[1] < n_inputs:
+            raise ValueError("a cross names a column that is not there")
+        crossed = np.empty((len(matrix), matrix.shape[1] + len(recipes)), np.float32)
+        crossed[:, : matrix.shape[1]] = matrix
+        _cross(recipes, keys, values, crossed)
+        return crossed
 
     def added(self, matrix: Matrix) -> Matrix:
         """The crosses alone."""
-        looked_up = (lookup(matrix) for lookup in self.lookups)
-        return np.column_stack([_calculate(matrix, self.arithmetic), *looked_up])
+        return self(matrix)[:, matrix.shape[1] :].copy()
+
+    @cached_property
+    def _packed(self) -> tuple[NDArray[np.int64], NDArray[np.int64], Matrix, int]:
+        """A recipe for each cross, all lookups' keys and values, and the columns that are needed.
+
+        A recipe is an operation, two columns, `relative_to`, and its first key and count of keys.
+        """
+        recipes = [(*triple, -1, 0, 0) for triple in self.arithmetic.tolist()]
+        first = 0
+        for lookup in self.lookups:
+            recipes.append((LOOK_UP, *lookup.columns, lookup.relative_to, first, len(lookup.keys)))
+            first += len(lookup.keys)
+        packed = np.array(recipes or np.empty((0, 6)), np.int64)
+        # Compiled code checks no index, so a damaged model file must be caught here.
+        if (
+            packed.shape[1] != 6
+            or packed[:, 1:3].min(initial=0) < 0
+            or packed[packed[:, 0] == LOOK_UP, 5].min(initial=1) < 1
+        ):
+            raise ValueError("a cross names a column or a group that is not there")
+        keys = np.concatenate([np.empty(0, np.int64), *(each.keys for each in self.lookups)])
+        values = np.concatenate([np.empty(0, np.float32), *(each.values for each in self.lookups)])
+        return packed, keys, values, int(packed[:, 1:4].max(initial=-1)) + 1
 
 
 class _Proposal(NamedTuple):
@@ -106,7 +135,7 @@ def learn_crosses(
     proposals = [proposal for proposal in proposals if len(proposal.lookup.keys)]
 
     looked_up = (proposal.column[rows] for proposal in proposals)
-    screened = np.column_stack([sample, _calculate(sample, arithmetic), *looked_up])
+    screened = np.column_stack([Crosses(arithmetic, ())(sample), *looked_up])
     gains = rank(screened, rows)[matrix.shape[1] :]
     chosen = np.zeros(len(gains), bool)
     chosen[np.argsort(-gains, kind="stable")[: min(MOST_CROSSES, np.count_nonzero(gains))]] = True
@@ -114,37 +143,47 @@ def learn_crosses(
     arithmetic = arithmetic[chosen[: len(arithmetic)]]
     crosses = Crosses(arithmetic, tuple(proposal.lookup for proposal in proposals))
     columns = (proposal.column for proposal in proposals)
-    return crosses, np.column_stack([_calculate(matrix, arithmetic), *columns])
-
-
-def _calculate(matrix: Matrix, arithmetic: Counts) -> Matrix:
-    """A column for each row of `arithmetic`, with NaN for a division by zero or an overflow."""
-    results = np.empty((len(matrix), len(arithmetic)), np.float32)
-    _fill_arithmetic(np.ascontiguousarray(matrix, np.float32), arithmetic, results)
-    return results
+    return crosses, np.column_stack([Crosses(arithmetic, ()).added(matrix), *columns])
 
 
 @kernel
-def _fill_arithmetic(matrix: Matrix, arithmetic: Counts, results: Matrix) -> None:
-    width = matrix.shape[1]
-    for k in range(len(arithmetic)):  # compiled code checks no index by itself
-        if arithmetic.shape[1] != 3 or not (
-            0 <= arithmetic[k, 1] < width and 0 <= arithmetic[k, 2] < width
-        ):
-            raise ValueError("a cross names a column that is not there")
-    for row in range(len(matrix)):
-        for k in range(len(arithmetic)):
-            operation = arithmetic[k, 0]
-            left, right = matrix[row, arithmetic[k, 1]], matrix[row, arithmetic[k, 2]]
-            if operation == DIVIDE:
-                result = left / right
-            elif operation == MULTIPLY:
-                result = left * right
-            elif operation == SUBTRACT:
-                result = left - right
-            else:
-                result = left + right
-            results[row, k] = result if abs(result) < np.float32(LARGEST) else np.nan
+def _cross(
+    recipes: NDArray[np.int64], keys: NDArray[np.int64], values: Matrix, crossed: Matrix
+) -> None:
+    """Fill the last columns of `crossed` from its first."""
+    n_rows, width = crossed.shape
+    nan, inf, zero = np.float32(np.nan), np.float32(np.inf), np.float32(0)
+    for block in range(0, n_rows, CACHED_ROWS):
+        for k in range(len(recipes)):
+            recipe = ahead(pointer(recipes), 6 * k)
+            operation, relative_to = recipe[0], recipe[3]
+            for row in range(
+                block, block + CACHED_ROWS if block + CACHED_ROWS < n_rows else n_rows
+            ):
+                cells = ahead(pointer(crossed), row * width)
+                left, right = cells[recipe[1]], cells[recipe[2]]
+                if operation == LOOK_UP:
+                    low = float_bits(left + zero if left == left else inf)
+                    key = float_bits(right + zero if right == right else inf) << 32 | low
+                    place, count = recipe[4], recipe[5]
+                    while count > 1:  # a binary search with no branch that the data decides
+                        half = count >> 1
+                        place = either(pointer(keys)[place + half] <= key, place + half, place)
+                        count -= half
+                    result = pointer(values)[place] if pointer(keys)[place] == key else nan
+                    if relative_to >= 0:
+                        result = cells[relative_to] - result
+                else:
+                    if operation == DIVIDE:
+                        result = left / right
+                    elif operation == MULTIPLY:
+                        result = left * right
+                    elif operation == SUBTRACT:
+                        result = left - right
+                    else:
+                        result = left + right
+                    result = result if abs(result) < np.float32(LARGEST) else nan
+                cells[width - len(recipes) + k] = result
 
 
 def _keys(matrix: Matrix, columns: Counts) -> NDArray[np.int64]:

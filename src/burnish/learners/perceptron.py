@@ -10,7 +10,8 @@ from itertools import pairwise
 import numpy as np
 
 from burnish.features.matrix import Matrix, as_float32
-from burnish.model.steps import SOFTNESS, Layer
+from burnish.model.layers import SOFTNESS
+from burnish.model.steps import Layer
 from burnish.parallel.kernels import kernel
 
 MOMENTUM = 0.9

@@ -1,13 +1,15 @@
 """The fitted ensemble: several members in each fold, blended, and the folds averaged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from burnish.features.encoding import Encoding
 from burnish.features.matrix import Features, Transformer
 from burnish.folds import Floats
-from burnish.model.steps import run_steps, softmax
+from burnish.model.steps import fused, softmax
 from burnish.scoring.metrics import LEAST_PROBABILITY
 
 
@@ -55,8 +57,41 @@ class FoldModel:
 
     def __call__(self, features: Features) -> Floats:
         """Every member's predictions, shape (members, rows, outputs)."""
-        matrix = self.encoding(features)
-        return np.stack([run_steps(chain, matrix) for chain in self.chains])
+        encoded = self.encoding(features)
+        predictions: list[Any] = [None] * len(self.chains)
+        for opening, endings in self._branches:
+            opened = opening(encoded)
+            for member, steps in endings.items():
+                matrix = opened
+                for step in steps:
+                    matrix = step(matrix)
+                predictions[member] = matrix
+        return np.array(predictions)
+
+    @cached_property
+    def _branches(self) -> list[tuple[Transformer, dict[int, list[Transformer]]]]:
+        """Each distinct first step, with the later steps of the members that begin with it."""
+        branches: list[tuple[Transformer, dict[int, list[Transformer]]]] = []
+        for member, chain in enumerate(self.chains):
+            first, *later = fused(chain)
+            endings = next((each for step, each in branches if _are_equal(step, first)), None)
+            if endings is None:
+                branches.append((first, {member: later}))
+            else:
+                endings[member] = later
+        return branches
+
+
+def _are_equal(left: Any, right: Any) -> bool:
+    """Compare steps by value, since those that were one object are two in a loaded model."""
+    if type(left) is not type(right):
+        return False
+    if is_dataclass(left):
+        names = (field.name for field in fields(left))
+        return all(_are_equal(getattr(left, name), getattr(right, name)) for name in names)
+    if isinstance(left, tuple):
+        return len(left) == len(right) and all(map(_are_equal, left, right))
+    return bool(np.array_equal(left, right))
 
 
 @dataclass(frozen=True)
@@ -68,6 +103,8 @@ class Ensemble:
 
     def __call__(self, features: Features) -> Floats:
         """The mean over folds of the blended members, shape (rows, outputs)."""
-        by_fold = [self.blend(fold_model(features)) for fold_model in self.fold_models]
-        mean: Floats = np.mean(by_fold, axis=0)
+        members = np.concatenate([fold_model(features) for fold_model in self.fold_models], axis=1)
+        n_folds = len(self.fold_models)
+        by_fold = self.blend(members).reshape(n_folds, len(features.matrix), members.shape[-1])
+        mean: Floats = by_fold.sum(axis=0) / n_folds
         return mean

@@ -1,30 +1,50 @@
 """The plain predictors. A member of an ensemble is a chain of these, after steps of `features`.
 
-A row gets the same prediction alone as in a batch, to rounding. So sums whose terms may cancel, as
-a ridge regression's do, are taken in float64, and only the rest in float32.
+A row gets the same prediction alone as in a batch, to rounding.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from burnish.features.matrix import Matrix, Transformer, as_float32
 from burnish.folds import Floats
-from burnish.parallel.kernels import kernel
+from burnish.model.layers import PackedLayers
 from burnish.trees.forest import Forest
 
 BLOCK = 256  # rows whose distances to every centre are found in one product
-CACHED_ENTRIES = 24_000  # of a kernel matrix: so many float64 and their temporaries fit in cache
-WIDE_KERNEL = 48  # columns; from here the product is most of a kernel's cost, and is in float32
-SOFTNESS = 0.3  # of the rectifier; any softer, and a network is slow to learn sharp turns
+# A kernel's weights cancel, and so magnify rounding by their norm. Up to this one, float32 moves a
+# prediction by some 0.00003 deviations of the target.
+STEADY_WEIGHTS = 300
+WIDE_KERNEL = 48  # columns; in so many the centres lie apart, and weights are never far larger
+
+
+def fused(steps: Sequence[Transformer]) -> list[Transformer]:
+    """The same steps, with the layers of each network as one."""
+    joined: list[Transformer] = []
+    layers = []
+    for step in steps:
+        if isinstance(step, Layer):
+            layers.append((step.weights, step.bias))
+            if not step.rectified:
+                joined.append(PackedLayers.of(layers))
+                layers = []
+        elif layers:
+            break
+        else:
+            joined.append(step)
+    if layers:
+        raise ValueError("a hidden layer is followed by no other")
+    return joined
 
 
 def run_steps(steps: Sequence[Transformer], matrix: Matrix) -> Matrix:
     """Feed each step's output to the next."""
-    for step in steps:
+    for step in fused(steps):
         matrix = step(matrix)
     return matrix
 
@@ -46,36 +66,21 @@ class Trees:
     forest: Forest
 
     def __call__(self, matrix: Matrix) -> Matrix:
-        return self.forest.predict(matrix, 1).astype(np.float32)
+        return self.forest.predict_dense(np.ascontiguousarray(matrix, np.float32)).astype(
+            np.float32
+        )
 
 
 @dataclass(frozen=True)
 class Layer:
-    """A linear map. Rectified, it is a hidden layer of a neural network."""
+    """A linear map. Rectified, it is a hidden layer of a neural network, and another follows it."""
 
     weights: Matrix  # shape (inputs, outputs)
     bias: Matrix
     rectified: bool = False
 
     def __call__(self, matrix: Matrix) -> Matrix:
-        if not self.rectified:
-            return as_float32(matrix.astype(float) @ self.weights + self.bias)
-        hidden = matrix @ self.weights
-        _add_and_rectify(hidden, self.bias)
-        return hidden
-
-
-@kernel
-def _add_and_rectify(hidden: Matrix, bias: Matrix) -> None:
-    """A smooth ReLU in place, shaped like GELU but with only a square root to compute."""
-    if hidden.shape[1] != len(bias):
-        raise ValueError("a layer's weights and biases differ in number")
-    half, softness = np.float32(0.5), np.float32(SOFTNESS)
-    for row in range(len(hidden)):
-        units = hidden[row]
-        for unit in range(len(bias)):
-            value = units[unit] + bias[unit]
-            units[unit] = value * (half + half * value / np.sqrt(value * value + softness))
+        return run_steps((self,), matrix)
 
 
 @dataclass(frozen=True)
@@ -88,19 +93,18 @@ class Kernel:
     bias: Floats
 
     def __call__(self, matrix: Matrix) -> Matrix:
-        centres, sums = self._lifted_centres, []
-        cached_rows = max(1, CACHED_ENTRIES // len(centres))
-        for first in range(0, len(matrix), BLOCK):
-            points = matrix[first : first + BLOCK] * self.scales
-            squares = _lift_points(points, centres.dtype) @ centres.T
-            for row in range(0, len(squares), cached_rows):
-                distance = _roots(squares[row : row + cached_rows].astype(float, copy=False))
-                sums.append(matern32(distance) @ self.weights)
-        return as_float32(np.concatenate(sums) + self.bias)
+        return self._layers(_lift_points(matrix * self.scales, self.precision))
 
     @cached_property
-    def _lifted_centres(self) -> Floats:
-        return _lift_centres(self.centres, np.float32 if len(self.scales) >= WIDE_KERNEL else float)
+    def precision(self) -> type[np.floating[Any]]:
+        """The type in which the kernel's values are found."""
+        is_steady = np.linalg.norm(self.weights, axis=0).max() <= STEADY_WEIGHTS
+        return np.float32 if is_steady or len(self.scales) >= WIDE_KERNEL else np.float64
+
+    @cached_property
+    def _layers(self) -> PackedLayers:
+        squares = _lift_centres(self.centres, float).T, np.zeros(len(self.centres))
+        return PackedLayers.of([squares, (self.weights, self.bias)], True, self.precision)
 
 
 def distances(points: Floats, centres: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Any number of trees as flat arrays, and the one predictor that walks them."""
+"""Any number of trees as flat arrays, and the predictor that walks them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from burnish.errors import BurnishError
 from burnish.messages import Message
 from burnish.parallel.kernels import inlined, kernel
 from burnish.parallel.threads import cores, spans, thread_map
+from burnish.trees import sweep
 from burnish.trees.machine import Pointer, ahead, pointer
 from burnish.trees.matrix import BLOCK_CELLS, Matrix, dense_float32
 
@@ -62,27 +63,38 @@ class Forest:
 
     def predict(self, X: Matrix, threads: int | None = None) -> NDArray[np.float64]:
         """The predictions, shape (rows, outputs)."""
-        if X.ndim != 2 or X.shape[1] != self.columns:
-            raise BurnishError(
-                "The trees need {columns} columns, not a shape of {shape}.",
-                columns=self.columns,
-                shape=X.shape,
-            )
+        self._require_shape(X)
         rows = X.shape[0]
-        sums = np.zeros((rows, len(self.base)))
+        predictions = np.empty((rows, len(self.base)))
         table = X if isinstance(X, np.ndarray) else X.tocsr()
 
-        def add(span: slice) -> None:
-            block, walkers = dense_float32(table[span]), np.empty((3, WALKERS), np.int64)
-            _add_leaves(block, self.trees, self.splits, self.leaves, walkers, sums[span])
+        def predict_block(span: slice) -> None:
+            predictions[span] = self.predict_dense(dense_float32(table[span]))
 
         threads = min(cores(threads), 1 + rows * len(self) // WALKS_A_THREAD)
         blocks = threads * (1 + rows * self.columns // (threads * BLOCK_CELLS))
-        thread_map(add, spans(rows, blocks), threads)
-        sums /= self.divisor
-        if self.base.any():
+        thread_map(predict_block, spans(rows, blocks), threads)
+        return predictions
+
+    def predict_dense(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
+        """The same for float32 in row order, on this thread."""
+        self._require_shape(X)
+        sums = np.zeros((len(X), len(self.base)))
+        if len(X) >= sweep.LEAST_ROWS and self.is_swept:
+            self._sweep.add_leaves(X, sums)
+        else:
+            walkers = np.empty((3, WALKERS), np.int64)
+            _add_leaves(X, self.trees, self.splits, self.leaves, walkers, sums)
+        if self.divisor != 1:
+            sums /= self.divisor
+        if self._has_base:
             sums += self.base
         return sums
+
+    @property
+    def is_swept(self) -> bool:
+        """Whether a batch goes through these trees by `sweep`, and not by walking."""
+        return self.leaves.shape[1] == 1 and len(self.splits) <= sweep.MOST_SPLITS * len(self)
 
     def tree(self, number: int) -> Self:
         """One tree, whose prediction is `base` plus its leaf."""
@@ -159,6 +171,22 @@ class Forest:
             "divisor": np.ones(1),
         }
         return cls.from_arrays({k: v.astype(SAVED[k][0]) for k, v in arrays.items()}, columns)
+
+    def _require_shape(self, X: Matrix) -> None:
+        if X.ndim != 2 or X.shape[1] != self.columns:
+            raise BurnishError(
+                "The trees need {columns} columns, not a shape of {shape}.",
+                columns=self.columns,
+                shape=X.shape,
+            )
+
+    @cached_property
+    def _sweep(self) -> sweep.Sweep:
+        return sweep.Sweep.of(self.trees, self.splits, self.leaves)
+
+    @cached_property
+    def _has_base(self) -> bool:
+        return bool(self.base.any())
 
     @cached_property
     def _starts(self) -> NDArray[np.int64]:

@@ -1,4 +1,4 @@
-"""The few machine operations that the tree kernels need and Numba has no spelling for.
+"""The few machine operations that kernels need and Numba has no spelling for.
 
 The kernels index bare pointers, which carry no reference count and no test for a negative index.
 A pointer does not keep its array alive, so it is only ever taken of a kernel's own argument.
@@ -33,6 +33,28 @@ def ahead(_: Any, start: Any, items: Any) -> Any:
         return builder.gep(arguments[0], [arguments[1]])
 
     return start(start, types.int64), build
+
+
+@_operation
+def either(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """One of two integers, by a move that the compiler may not turn into a branch."""
+
+    def build(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        choice = builder.select(*arguments)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), build
+
+
+@_operation
+def float_bits(_: Any, number: Any) -> Any:
+    """The 32 bits of a float32, as an int64 that is not negative."""
+
+    def build(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return builder.zext(builder.bitcast(arguments[0], ir.IntType(32)), ir.IntType(64))
+
+    return types.int64(types.float32), build
 
 
 @_operation
