@@ -147,7 +147,8 @@ def test_a_number_colours_on_a_scale_and_one_axis_is_a_histogram(flowers):
 def test_the_commands_write_their_files(cli, flowers, monkeypatch):
     monkeypatch.chdir(flowers.parent)
     facts = json.loads(cli("pca", flowers, "--components", "80%", "--color", "kind", "--json").out)
-    ends = ("csv", "loadings.csv", "eigenvalues.csv", "changes.csv", "report.html")
+    tables = ("loadings", "eigenvalues", "correlations", "components", "composite", "changes")
+    ends = ("csv", *(f"{table}.csv" for table in tables), "report.html")
     assert facts["written"] == [f"flowers.pca.{end}" for end in ends]
     assert [component["leading"][0] for component in facts["components"]] == ["瓣长", "萼宽"]
     assert "Right on unseen samples" in cli("lda", flowers, "--target", "kind", "--out", "out").out

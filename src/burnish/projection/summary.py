@@ -22,6 +22,7 @@ class Axes:
     shares: Floats
     covariances: Floats  # of each feature with each axis's standardised scores
     correlations: Floats
+    deviations: Floats  # each feature's standard deviation, over n - 1
 
     @classmethod
     def of(
@@ -42,11 +43,15 @@ class Axes:
         covariances = (standard.T @ values - np.outer(standard.sum(axis=0), values[0])) / len(
             values
         )
-        correlations = np.clip(covariances / values.std(axis=0), -1, 1)
+        spreads = values.std(axis=0)
+        correlations = np.clip(covariances / spreads, -1, 1)
+        deviations = spreads * (len(values) / (len(values) - 1)) ** 0.5
         if prefix == "LD":  # a discriminant is the same in any units
             covariances = correlations
         spectrum = eigenvalues, singular_values, shares
-        return cls(prefix, loadings, scores, count, *spectrum, covariances, correlations)
+        return cls(
+            prefix, loadings, scores, count, *spectrum, covariances, correlations, deviations
+        )
 
     @property
     def names(self) -> list[str]:

@@ -47,6 +47,7 @@ class Points:
     hovers: NDArray[Any]
     groups: list[tuple[NDArray[np.intp], Trace]]
     legend: str
+    rows: NDArray[np.intp]  # which samples they are
 
     @classmethod
     def of(cls, samples: Samples, axes: Axes) -> Self:
@@ -63,7 +64,7 @@ class Points:
         digits = 4 - int(np.log10(np.abs(scores).max(axis=0).min()))
         groups = _groups(group, len(rows), classes=axes.prefix == "LD")
         legend = "" if group is None or len(groups) == 1 else group.name
-        return cls(axes, scores[rows].round(digits), hovers, groups, legend)
+        return cls(axes, scores[rows].round(digits), hovers, groups, legend, rows)
 
     def score_plots(self) -> list[Chart]:
         """The first two axes, then the first three. A lone axis is drawn as histograms."""
@@ -116,6 +117,44 @@ class Points:
                 "arrows point the same way rise together."
             ),
         )
+
+    def raw_plot(
+        self, features: Sequence[str], values: Floats, spans: Floats, units: Floats
+    ) -> Chart:
+        """Two or three columns as they were given, under a line for each component.
+
+        `values` has the drawn samples, and `spans` each line's ends: (components, 2, columns).
+        `units` is what each column was divided by.
+        """
+        width = len(features)
+        lines = [
+            dict(zip("xyz", ends.T, strict=False))
+            | {
+                "type": "scatter" if width == 2 else "scatter3d",
+                "mode": "lines+text",
+                "text": ["", name],
+                "textposition": "top center",
+                "line": {"color": INK, "width": 2 * (width - 1)},
+                "hoverinfo": "skip",
+                "showlegend": False,
+            }
+            for name, ends in zip(self.axes.names, spans, strict=False)
+        ]
+        titles: dict[str, Trace] = {
+            f"{letter}axis": {"title": {"text": name[:LABEL_LENGTH]}}
+            for letter, name in zip("xyz", features, strict=False)
+        }
+        if width == 2:
+            # In the units of the analysis the lines are at right angles, so draw them in those.
+            titles["yaxis"] |= {"scaleanchor": "x", "scaleratio": units[0] / units[1]}
+            layout = self._layout(**titles)
+        else:
+            layout = self._layout(scene=titles | VIEW, margin={"l": 0, "r": 0, "b": 0})
+        caption = Message(
+            "The components over the raw points. Each line runs two standard deviations either "
+            "side of the mean."
+        )
+        return Chart([*replace(self, scores=values)._traces(width), *lines], layout, caption)
 
     def _traces(self, dimensions: int) -> list[Trace]:
         size = (8 if len(self.scores) < 300 else 5) * (1 if dimensions == 2 else 0.55)

@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from burnish.cells.text import as_text
+from burnish.cleaning.options import CleanOptions
 from burnish.errors import BurnishError
 from burnish.features.dense import Omission
 from burnish.features.onehot import Levels
 from burnish.files.options import ReadOptions
 from burnish.files.source import Source
 from burnish.frames import Data
+from burnish.jobs.project.components import ComponentAnalysis
+from burnish.jobs.project.discriminants import DiscriminantAnalysis, rank_for_tests
 from burnish.jobs.project.options import ProjectOptions
 from burnish.jobs.project.result import Projection
 from burnish.jobs.project.samples import Samples, load_samples
@@ -19,9 +22,11 @@ from burnish.messages import Message, Option
 from burnish.options import keywords
 from burnish.projection.accuracy import cross_validate
 from burnish.projection.axes import project
+from burnish.projection.canonical import Functions, WilksTests
 from burnish.projection.lda import Shrinkage, fit_lda
 from burnish.projection.pca import fit_pca
 from burnish.projection.summary import Axes
+from burnish.reshaping.options import ShapeOptions
 
 USUAL_COMPONENTS = 10
 PLOTTED = 3
@@ -46,7 +51,10 @@ def pca(
     components: int | float | None = None,
     *,
     color: str | None = None,
+    rotate: bool = False,
     options: ProjectOptions,
+    cleaning: CleanOptions,
+    shape: ShapeOptions,
     reading: ReadOptions,
 ) -> Projection:
     """The principal components of a table, which may be dirty.
@@ -55,17 +63,21 @@ def pca(
 
     Parameters
     ----------
-    data : path, frame or records
-        The table.
+    data : path, frame, records, or a list of them
+        The table. Several files, or a folder, are stacked.
     components : int or float, optional
-        A count, or a share of the variance such as 0.9. The default is up to 10.
+        A count, or a share of the variance such as 0.9. By default up to 10 are scored, and the
+        component matrix and the composite score take those with an eigenvalue above the average.
     color : str, optional
         A column that colours the plots and is not analysed. With `transpose`, it names a row.
+    rotate : bool
+        Rotate the retained components by varimax. The composite score is then of the rotated ones.
 
     Returns
     -------
     Projection
-        With `.scores`, `.loadings`, `.eigenvalues`, `.report(path)` and `.save(path)`.
+        With `.scores`, `.loadings`, `.eigenvalues`, `.report(path)` and `.save(path)`. `.tables`
+        has the textbook's tables, and `.adequacy` the KMO measure and Bartlett's test.
 
     Examples
     --------
@@ -73,10 +85,11 @@ def pca(
     ['PC1', 'PC2']
     """
     _check_components(components)
-    samples = load_samples(Source(data, reading), color, options)
+    samples = load_samples(Source(data, reading), color, options, cleaning=cleaning, shape=shape)
     matrix = samples.matrix
     if samples.group is not None:
         matrix.left_out[samples.group.name] = Omission.COLOR
+    means = matrix.values.mean(axis=0)
     _scale(samples, standardise=options.scale, say_so=options.scale)
     rank = min(matrix.rank, len(matrix.values) - 1)
     is_share = isinstance(components, float)
@@ -99,7 +112,15 @@ def pca(
         singular_values=fitted.singular_values[:n_real],
         shares=fitted.shares[:n_real],
     )
-    return Projection(samples, axes, None)
+    analysis = ComponentAnalysis.of(
+        samples,
+        axes,
+        fitted,
+        n_asked=count if components else None,
+        means=means if options.scale else None,
+        rotate=rotate,
+    )
+    return Projection(samples, axes, analysis)
 
 
 @keywords()
@@ -109,6 +130,8 @@ def lda(
     components: int | None = None,
     *,
     options: ProjectOptions,
+    cleaning: CleanOptions,
+    shape: ShapeOptions,
     reading: ReadOptions,
 ) -> Projection:
     """The directions that best part the classes of `target`, in a table prepared as for `pca`.
@@ -117,8 +140,8 @@ def lda(
 
     Parameters
     ----------
-    data : path, frame or records
-        The table.
+    data : path, frame, records, or a list of them
+        The table. Several files, or a folder, are stacked.
     target : str
         The column of classes.
     components : int, optional
@@ -127,7 +150,8 @@ def lda(
     Returns
     -------
     Projection
-        As from `pca`. Its `.accuracy` is on rows that were held out.
+        As from `pca`. Its `.accuracy` is on rows that were held out, and `.tables` has Wilks'
+        lambda, the coefficients and the confusion table.
 
     Examples
     --------
@@ -136,8 +160,9 @@ def lda(
     True
     """
     _check_components(components, shares=False)
-    samples = load_samples(Source(data, reading), target, options)
+    samples = load_samples(Source(data, reading), target, options, cleaning=cleaning, shape=shape)
     matrix, (classes, codes) = samples.matrix, _classes(samples)
+    means = matrix.values.mean(axis=0)
     _scale(samples, standardise=True, say_so=options.scale)
     known = codes < len(classes)
     X, y = (matrix.values, codes) if known.all() else (matrix.values[known], codes[known])
@@ -178,7 +203,26 @@ def lda(
         singular_values=np.sqrt(ratios),
         shares=fitted.shares[:n_real],
     )
-    return Projection(samples, axes, cross_validate(X, y, fitted, shrinkage))
+    classification = cross_validate(X, y, fitted, shrinkage)
+    rank = rank_for_tests(X, len(classes))
+    is_refitted = bool(rank) and shrinkage == "auto"
+    plain = fit_lda(X, y, shrinkage=TRACE_OF_SHRINKAGE) if is_refitted else fitted
+    functions = Functions.of(X, y, plain)
+    wilks = None
+    if rank:
+        wilks = WilksTests.of(
+            functions.eigenvalues, n_samples=len(X), n_classes=len(classes), rank=rank
+        )
+    analysis = DiscriminantAnalysis(
+        samples=samples,
+        classes=list(map(str, classes)),
+        functions=functions,
+        wilks=wilks,
+        classification=classification,
+        centre=means + plain.centre * matrix.scales,
+        is_refitted=is_refitted,
+    )
+    return Projection(samples, axes, analysis)
 
 
 def _check_components(components: object, shares: bool = True) -> None:

@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from burnish.features.dense import Omission
-from burnish.jobs.project import charts
+from burnish.jobs.project import charts, component_report, discriminant_report
 from burnish.jobs.project.charts import CUMULATIVE, SHARE
+from burnish.jobs.project.components import ComponentAnalysis
+from burnish.jobs.project.discriminants import DiscriminantAnalysis
 from burnish.jobs.project.samples import Samples
 from burnish.messages import Message, Names, Option
 from burnish.projection.accuracy import Accuracy
@@ -16,16 +18,21 @@ from burnish.report.page import Block, Bullets, Figures, Page, Section, Table, T
 
 LEADING = 5  # features named for each component
 DESCRIBED = 5  # components whose features are named
-LISTED = 50  # rows in the table of eigenvalues
 TRUSTED_SHARE = 0.5  # below this, most of what tells the samples apart is out of the picture
 OVERFITTED = 0.15  # the lead of fitted over held-out accuracy at which the picture flatters
 CHANCE_ERRORS = 2  # standard errors by which held-out accuracy must beat guessing
 PERFECT = 1e4  # classes a hundred standard deviations apart are seldom a real finding
 DOMINANT = 0.9  # one feature's share of the variance at which it alone makes the picture
 COMPONENT, EIGENVALUE = Message("Component"), Message("Eigenvalue")
+Analysis = ComponentAnalysis | DiscriminantAnalysis
 
 
-def overview(samples: Samples, axes: Axes, accuracy: Accuracy | None) -> list[Block]:
+def accuracy_of(analysis: Analysis) -> Accuracy | None:
+    """How well the classes are told apart, if there are any."""
+    return analysis.classification.accuracy if isinstance(analysis, DiscriminantAnalysis) else None
+
+
+def overview(samples: Samples, axes: Axes, analysis: Analysis) -> list[Block]:
     """The short account, for a terminal or a notebook."""
     features, cumulative = samples.matrix.features, axes.shares.cumsum()
     rows = [
@@ -40,13 +47,18 @@ def overview(samples: Samples, axes: Axes, accuracy: Accuracy | None) -> list[Bl
     ]
     header = (COMPONENT, EIGENVALUE, SHARE, CUMULATIVE, Message("Leading columns"))
     table = Table(header, rows, total=axes.count)
-    return [*_opening(samples, axes, accuracy), table, Bullets(preparation(samples))]
+    if isinstance(analysis, ComponentAnalysis):
+        taught = component_report.overview(analysis)
+    else:
+        taught = discriminant_report.overview(analysis)
+    opening = _opening(samples, axes, accuracy_of(analysis))
+    return [*opening, table, *taught, Bullets(preparation(samples))]
 
 
-def page(samples: Samples, axes: Axes, accuracy: Accuracy | None) -> Page:
+def page(samples: Samples, axes: Axes, analysis: Analysis) -> Page:
     """The full report."""
     spectrum = zip(
-        axes.names[:LISTED],
+        axes.names,
         map("{:.1%}".format, axes.shares),
         map("{:.1%}".format, axes.shares.cumsum()),
         axes.eigenvalues.tolist(),
@@ -54,16 +66,23 @@ def page(samples: Samples, axes: Axes, accuracy: Accuracy | None) -> Page:
         strict=False,
     )
     header = (COMPONENT, SHARE, CUMULATIVE, EIGENVALUE, Message("Singular value"))
-    eigenvalues = Table(header, list(spectrum), total=len(axes.shares))
-    points = charts.Points.of(samples, axes)
+    eigenvalues = Table(header, list(spectrum))
+    points, accuracy = charts.Points.of(samples, axes), accuracy_of(analysis)
+    if isinstance(analysis, ComponentAnalysis):
+        headline = component_report.headline(analysis)
+        taught = component_report.sections(analysis, points)
+    else:
+        headline = discriminant_report.headline(analysis)
+        taught = discriminant_report.sections(analysis)
     several = len(axes.shares) > 1
     scree = [charts.scree(axes, _whole(accuracy))] if several else []
     biplot = [points.biplot(samples.matrix.features)] if several else []
     sections = [
-        Section(Message("Summary"), _opening(samples, axes, accuracy)),
+        Section(Message("Summary"), [Text(headline), *_opening(samples, axes, accuracy)]),
         Section(Message("Scores"), points.score_plots()),
         Section(Message("What each component holds"), [*scree, eigenvalues]),
         Section(Message("Which columns lead"), [*biplot, *_leading(samples, axes)]),
+        *taught,
         Section(Message("How the table was prepared"), [Bullets(preparation(samples))]),
         *samples.cleaned.sections(),
     ]

@@ -1,7 +1,7 @@
 """The result of `pca` or `lda`, and the files that it is saved as."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,12 @@ import polars as pl
 from burnish.files.write import table_output
 from burnish.jobs.clean.result import LEDGER, REPORT
 from burnish.jobs.project import report
+from burnish.jobs.project.components import COMPOSITE, ComponentAnalysis
+from burnish.jobs.project.discriminants import DiscriminantAnalysis
 from burnish.jobs.project.samples import Samples
 from burnish.outputs import Inputs, Output
 from burnish.projection.accuracy import Accuracy
+from burnish.projection.factors import Adequacy
 from burnish.projection.summary import Axes
 from burnish.report.page import Block, Page
 from burnish.report.result import Reported
@@ -25,13 +28,35 @@ class Projection(Reported):
 
     samples: Samples
     axes: Axes
-    accuracy: Accuracy | None  # of `lda` alone
+    analysis: ComponentAnalysis | DiscriminantAnalysis
+
+    @property
+    def accuracy(self) -> Accuracy | None:
+        """Of `lda` alone: the shares of samples that are put in the right class."""
+        return report.accuracy_of(self.analysis)
+
+    @property
+    def adequacy(self) -> Adequacy | None:
+        """Of `pca` alone: the KMO measure and Bartlett's test, where they can be worked out."""
+        return self.analysis.adequacy if isinstance(self.analysis, ComponentAnalysis) else None
+
+    @cached_property
+    def tables(self) -> dict[str, Any]:
+        """The textbook's tables, by the names that their files have.
+
+        From `pca`: "correlations" or "covariances", "components" and "composite". From `lda`:
+        "wilks", "coefficients", "centroids" and "confusion".
+        """
+        in_kind = self.samples.source.in_kind
+        return {
+            name: self._by_sample(table) if name == COMPOSITE else in_kind(table)
+            for name, table in self.analysis.tables().items()
+        }
 
     @cached_property
     def scores(self) -> Any:
         """A row a sample, in the input's order: its names, its colour or class, and its scores."""
-        source, is_by_row = self.samples.source, self.samples.numbers is not None
-        return source.rows_in_kind(self._scores()) if is_by_row else source.in_kind(self._scores())
+        return self._by_sample(self._scores())
 
     @cached_property
     def loadings(self) -> Any:
@@ -65,16 +90,15 @@ class Projection(Reported):
 
     @property
     def inputs(self) -> Inputs:
-        return self.samples.source.inputs
+        return self.samples.source.inputs + self.samples.cleaned.options.inputs
 
     def outputs(self, path: Path) -> list[Output]:
-        """The scores, and beside them the loadings, eigenvalues, any ledger and the report."""
+        """The scores, and beside them the other tables, any ledger and the report."""
         scores = scores_path(path)
-        outputs = [
-            table_output(self._scores(), scores),
-            table_output(self._loadings(), scores.with_suffix(f".loadings{scores.suffix}")),
-            table_output(self._eigenvalues(), scores.with_suffix(f".eigenvalues{scores.suffix}")),
-        ]
+        beside = {"loadings": self._loadings(), "eigenvalues": self._eigenvalues()}
+        outputs = [table_output(self._scores(), scores)]
+        for name, table in (beside | self.analysis.tables()).items():
+            outputs.append(table_output(table, scores.with_suffix(f".{name}{scores.suffix}")))
         cleaned, ledger = self.samples.cleaned, scores.with_suffix(LEDGER)
         if cleaned.ledger.height or ledger.exists():
             outputs.append(cleaned.ledger_output(ledger))
@@ -89,33 +113,33 @@ class Projection(Reported):
             "samples": len(axes.scores),
             "features": len(features),
             "components": components,
-            **({"accuracy": asdict(self.accuracy)} if self.accuracy else {}),
+            **self.analysis.facts(),
             "left_out": self.left_out,
             "warnings": self.warnings,
             "notes": self.notes,
         }
 
     def overview(self) -> Sequence[Block]:
-        return report.overview(self.samples, self.axes, self.accuracy)
+        return report.overview(self.samples, self.axes, self.analysis)
 
     def page(self) -> Page:
-        return report.page(self.samples, self.axes, self.accuracy)
+        return report.page(self.samples, self.axes, self.analysis)
 
     def __repr__(self) -> str:
         (count, features), held = self.samples.matrix.values.shape, self.axes.shares[:2].sum()
         first = " and ".join(self.axes.names[:2])
         return f"<Projection of {count:,} × {features:,}: {held:.0%} in {first}>"
 
+    def _by_sample(self, table: pl.DataFrame) -> Any:
+        """A table with a row a sample, which has pandas' index if the samples are its rows."""
+        source, cleaned = self.samples.source, self.samples.cleaned
+        if self.samples.numbers is None or cleaned.recipe.reshaping.unpivot:
+            return source.in_kind(table)
+        return source.rows_in_kind(table, cleaned.rows)
+
     def _scores(self) -> pl.DataFrame:
-        axes, group = self.axes, self.samples.group
-        columns = dict(zip(axes.names[: axes.count], axes.scores.T, strict=False))
-        carried: dict[str, Any] = {}
-        for cells in [*self.samples.labels, *([] if group is None else [group])]:
-            name = cells.name
-            while name in columns or name in carried:
-                name += " (input)"
-            carried[name] = cells
-        return pl.DataFrame(carried | columns)
+        names = self.axes.names[: self.axes.count]
+        return self.samples.beside(dict(zip(names, self.axes.scores.T, strict=False)))
 
     def _loadings(self) -> pl.DataFrame:
         columns = dict(zip(self.axes.names[: self.axes.count], self.axes.loadings, strict=False))

@@ -1,9 +1,10 @@
 """The samples in a dirty table: its rows, or with `transpose` its columns."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import polars as pl
 
@@ -14,10 +15,13 @@ from burnish.features.dense import DenseFeatures, Omission, as_array
 from burnish.features.unusable import names_entities, unusable_reason
 from burnish.files.raw import RawTable
 from burnish.files.source import Source
-from burnish.jobs.clean.job import clean_raw
+from burnish.jobs.clean.job import clean_raw, clean_source
 from burnish.jobs.clean.result import Cleaned
 from burnish.jobs.project.options import ProjectOptions
+from burnish.jobs.project.people import names_people
 from burnish.messages import Joined, Message, Option
+from burnish.reshaping.load import load_table
+from burnish.reshaping.options import ShapeOptions
 from burnish.schema.types import apply_type, learn_amounts, learn_type
 
 LEAST_SAMPLES = 3  # two points lie on a line whatever they measure
@@ -37,20 +41,83 @@ class Samples:
     cleaned: Cleaned
     source: Source
 
+    @property
+    def n_numbers(self) -> int:
+        """How many features are no category's flag. They come first."""
+        if self.numbers is None:
+            return len(self.matrix.features)
+        return len(set(self.matrix.features) & set(self.cleaned.plain.columns))
 
-def load_samples(source: Source, group: str | None, options: ProjectOptions) -> Samples:
+    def beside(self, columns: Mapping[str, Any]) -> pl.DataFrame:
+        """Columns of results, after the samples' names and their colour or class."""
+        carried: dict[str, Any] = {}
+        for cells in [*self.labels, *([] if self.group is None else [self.group])]:
+            name = cells.name
+            while name in columns or name in carried:
+                name += " (input)"
+            carried[name] = cells
+        return pl.DataFrame({**carried, **columns})
+
+
+def load_samples(
+    source: Source,
+    group: str | None,
+    options: ProjectOptions,
+    *,
+    cleaning: CleanOptions,
+    shape: ShapeOptions,
+) -> Samples:
     """Read and clean the table, and set `group` apart: a column, or if transposed a row."""
-    raw = source.load()
+    if options.transpose:
+        raw = _loaded_with_row(source, group, shape)
+        raw = _without(raw, _dropped(raw, options.drop, group))
+        _require_samples(raw, raw.cells.width - 1)
+        samples = _columns(raw, group, source, cleaning)
+    elif cleaning == CleanOptions():
+        # What is dropped is not cleaned, so that a column which cannot be read is no obstacle.
+        loaded = load_table(source, shape)
+        group = _found(group, loaded.raw)
+        raw = _without(loaded.raw, _dropped(loaded.raw, options.drop, group))
+        _require_samples(raw, raw.cells.height)
+        cleaned = clean_raw(raw, cleaning, group)
+        cleaned = replace(cleaned, recipe=replace(cleaned.recipe, reshaping=loaded.reshaping))
+        samples = _rows(cleaned, group, (), source)
+    else:  # a recipe or a review may speak of any column
+        samples = _rows(clean_source(source, cleaning, shape, group), group, options.drop, source)
+    if not samples.matrix.features:
+        reasons = [
+            Message('"{column}": {reason}', column=name, reason=why.value)
+            for name, why in samples.matrix.left_out.items()
+        ]
+        raise BurnishError(
+            "{source} has nothing to project. {reasons}.",
+            source=samples.cleaned.raw.source,
+            reasons=Joined(reasons, most=5),
+        )
+    return samples
+
+
+def _loaded_with_row(source: Source, name: str | None, shape: ShapeOptions) -> RawTable:
+    """The table, read again if the row of this name was taken for part of the header."""
+    raw = load_table(source, shape).raw
     can_reread = isinstance(source.given, str | os.PathLike) and str(source.given) != "-"
-    if options.transpose and group and can_reread and _under_header(raw, group):
-        reading = replace(source.options, header_row=_row_numbers(raw)[0] - 2)
-        # Where names are expected, no row that could be data is set aside.
-        raw = Source(source.given, reading).load(expected=raw.cells.columns)
-    if group is not None and not options.transpose:
-        group = find_column(group, raw.cells.columns, raw.source)
-    dropped = [find_column(name, raw.cells.columns, raw.source) for name in options.drop]
-    raw = _without(raw, [name for name in dropped if name != group])
-    n_samples = raw.cells.width - 1 if options.transpose else raw.cells.height
+    if not (name and can_reread and _under_header(raw, name)):
+        return raw
+    reading = replace(source.options, header_row=_row_numbers(raw)[0] - 2)
+    # Where names are expected, no row that could be data is set aside.
+    return load_table(Source(source.given, reading), shape, expected=raw.cells.columns).raw
+
+
+def _found(name: str | None, raw: RawTable) -> str | None:
+    return None if name is None else find_column(name, raw.cells.columns, raw.source)
+
+
+def _dropped(raw: RawTable, names: Sequence[str], group: str | None) -> list[str]:
+    found = [find_column(name, raw.cells.columns, raw.source) for name in names]
+    return [name for name in found if name != group]
+
+
+def _require_samples(raw: RawTable, n_samples: int) -> None:
     if n_samples < LEAST_SAMPLES or raw.cells.is_empty():
         raise BurnishError(
             "{source} has {rows:,} × {columns:,} cells to use, and a projection needs at least "
@@ -60,46 +127,43 @@ def load_samples(source: Source, group: str | None, options: ProjectOptions) -> 
             columns=raw.cells.width,
             least=LEAST_SAMPLES,
         )
-    samples = _columns(raw, group, source) if options.transpose else _rows(raw, group, source)
-    if not samples.matrix.features:
-        reasons = [
-            Message('"{column}": {reason}', column=name, reason=why.value)
-            for name, why in samples.matrix.left_out.items()
-        ]
-        raise BurnishError(
-            "{source} has nothing to project. {reasons}.",
-            source=raw.source,
-            reasons=Joined(reasons, most=5),
-        )
-    return samples
 
 
-def _rows(raw: RawTable, group: str | None, source: Source) -> Samples:
-    cleaned = clean_raw(raw, CleanOptions(), group)
-    table = cleaned.plain.select(cleaned.recipe.columns)
-    features = pl.DataFrame([cells for cells in table if cells.name != group])
-    matrix = DenseFeatures.of_table(features, partial(_as_amounts, raw))
+def _rows(cleaned: Cleaned, group: str | None, drop: Sequence[str], source: Source) -> Samples:
+    raw, group = cleaned.raw, _found(group, cleaned.raw)
+    table = cleaned.plain.select(cleaned.recipe.columns).drop(_dropped(raw, drop, group))
+    _require_samples(raw, table.height)
+    rows = cleaned.rows
+    people = [cells.name for cells in table if cells.name != group and names_people(cells)]
+    features = pl.DataFrame([cells for cells in table if cells.name not in (group, *people)])
+    matrix = DenseFeatures.of_table(features, partial(_as_amounts, raw, rows))
+    matrix.left_out |= dict.fromkeys(people, Omission.NAMES)
     labels = [cells for cells in table if matrix.left_out.get(cells.name) in LABELS]
-    numbers = _row_numbers(raw) if source.is_file else pl.int_range(table.height, eager=True)
+    labels += [c.alias(name) for name, c in raw.origins(rows).items() if name not in table]
+    numbers = _row_numbers(raw).gather(rows) if source.is_file or source.is_many else rows
     apart = None if group is None else table[group]
     return Samples(matrix, pl.DataFrame(labels), apart, numbers, cleaned, source)
 
 
-def _as_amounts(raw: RawTable, name: str) -> tuple[pl.Series, str] | None:
+def _as_amounts(raw: RawTable, rows: pl.Series, name: str) -> tuple[pl.Series, str] | None:
     """A column that is text though nearly every cell is a measure in one unit; and that unit."""
     held = learn_amounts(raw, name) if name in raw.cells else None
     if held is None or not held.unit:
         return None
     values = apply_type(raw.cells[name], held).values
-    return (values, held.unit) if values.count() >= USUAL_UNIT * raw.cells[name].count() else None
+    if values.count() < USUAL_UNIT * raw.cells[name].count():
+        return None
+    return values.gather(rows), held.unit
 
 
-def _columns(raw: RawTable, group: str | None, source: Source) -> Samples:
+def _columns(raw: RawTable, group: str | None, source: Source, cleaning: CleanOptions) -> Samples:
     first = raw.cells.to_series()
     marks = None
     if group is not None:
         raw, marks = _without_row(raw, group)
-    cleaned = clean_raw(raw, CleanOptions(), first.name)  # so that no name is respelt as another
+    # Features that repeat each other are still two features.
+    cleaning = replace(cleaning, drop_duplicates=False)
+    cleaned = clean_raw(raw, cleaning, first.name)  # so that no name is respelt as another
     table, numbers = cleaned.plain.select(cleaned.recipe.columns), _row_numbers(raw)
     names = "row " + numbers.cast(pl.String)
     named = _holds_names(table)
