@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from burnish.jobs.match.job import similarity as similarity
     from burnish.jobs.odds.job import implied_table as implied_table
     from burnish.jobs.predict.job import predict as predict
+    from burnish.jobs.preview import preview as preview
     from burnish.jobs.profile.job import profile as profile
     from burnish.jobs.project.job import lda as lda
     from burnish.jobs.project.job import pca as pca
@@ -70,6 +71,7 @@ _NAMES = {
     "jobs.odds.job": ("implied_table",),
     "jobs.duplicates.job": ("duplicates",),
     "jobs.join.job": ("join",),
+    "jobs.preview": ("preview",),
     "jobs.profile.job": ("profile",),
     "jobs.predict.job": ("predict",),
     "jobs.project.job": ("lda", "pca"),

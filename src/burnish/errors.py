@@ -35,6 +35,15 @@ class Cancelled(BurnishError):
     """The job was cancelled through its `Control`."""
 
 
+class ColumnError(BurnishError):
+    """One column cannot be read. Its message has the value `column`."""
+
+    @property
+    def column(self) -> str:
+        """The column's name."""
+        return str(self.message.values["column"])
+
+
 class ClusterError(BurnishError):
     """A Dask cluster cannot do the work, or has gone away."""
 

@@ -28,7 +28,7 @@ def load_content(
     data: bytes, source: str, options: ReadOptions, expected: Sequence[str]
 ) -> RawTable:
     """Find the table in a file. Its content decides its format, not its name."""
-    return _find(*_open(data, source, options, expected), options, expected)
+    return table_in(*open_content(data, source, options, expected), options, expected)
 
 
 def load_sheets(
@@ -38,14 +38,14 @@ def load_sheets(
 
     Hidden sheets are left out, and so are those of contents and notes.
     """
-    opened, text = _open(data, source, options, expected)
+    opened, text = open_content(data, source, options, expected)
     tables = {}
     if not isinstance(opened, RawTable | Grid) and options.sheet is None:
         tables = every_table(opened, options.header_row, expected)
-    return tables or {options.sheet or "": _find(opened, text, options, expected)}
+    return tables or {options.sheet or "": table_in(opened, text, options, expected)}
 
 
-def _open(
+def open_content(
     data: bytes, source: str, options: ReadOptions, expected: Sequence[str]
 ) -> tuple[RawTable | Grid | GridSet, DecodedText | None]:
     """What the file holds, and its text if it is text. Readers are imported only when needed."""
@@ -72,12 +72,13 @@ def _open(
     return read_delimited(data, source, expected), text
 
 
-def _find(
+def table_in(
     opened: RawTable | Grid | GridSet,
     text: DecodedText | None,
     options: ReadOptions,
     expected: Sequence[str],
 ) -> RawTable:
+    """The table in what `open_content` gave."""
     if isinstance(opened, RawTable):
         raw = opened
     elif isinstance(opened, Grid):

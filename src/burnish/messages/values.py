@@ -1,7 +1,7 @@
 """The values of a message whose spelling depends on the reader: options and lists."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from burnish.messages.face import Face, current_face
@@ -59,6 +59,19 @@ class Option:
         if argument:
             return Message('the "{name}" option set to {value}', name=name, value=argument)
         return Message('the "{name}" option', name=name)
+
+
+def offered_options(message: Message) -> Iterator[Option]:
+    """The options with a value that a message proposes, so that a page can make them buttons.
+
+    >>> list(offered_options(Message("Pass {option}.", option=Option("decimal", ","))))
+    [Option(name='decimal', value=',')]
+    """
+    for value in message.values.values():
+        if isinstance(value, Message):
+            yield from offered_options(value)
+        elif isinstance(value, Option) and value.value is not None:
+            yield value
 
 
 def quoted(argument: str) -> str:

@@ -14,7 +14,7 @@ from typing import Self, TypeVar
 import polars as pl
 
 from burnish.cells.text import Distinct, as_text, stripped
-from burnish.errors import BurnishError
+from burnish.errors import BurnishError, ColumnError
 from burnish.files.raw import RawTable
 from burnish.messages import Message, Words
 from burnish.schema.column_type import ColumnType
@@ -77,7 +77,7 @@ class ColumnText:
 
     def refusal(self, problem: Message) -> BurnishError:
         """An error that names the file and the column."""
-        return BurnishError(
+        return ColumnError(
             '{source}, column "{column}": {problem}',
             source=self.raw.source,
             column=self.name,
