@@ -10,9 +10,15 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite.binding import Linkage
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
@@ -33,12 +39,32 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
 def kernel(function: Function) -> Function:
     """Compile on first use, once an install where there is somewhere to keep the result."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
         compiled._cache = _ForgivingCache(function)  # as `enable_caching` sets Numba's own
     return cast(Function, compiled)
 
 
+class _Unbuilt(JITCodeLibrary):  # type: ignore[misc]
+    """A step's code, left as it is written out, for the kernel that inlines it to optimise.
+
+    Numba would optimise each step and make machine code of it, and again as part of each caller.
+    Through nested steps that was half of all compiling.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.linkage == Linkage.external:
+                function.linkage = Linkage.available_externally
+
+
+class _StepCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _Unbuilt(self.state.targetctx.codegen(), "step")
+        return super().define_pipelines()
+
+
 def inlined(function: Function) -> Function:
-    """A small step of a kernel, compiled into each of its callers."""
-    return cast(Function, numba.njit(error_model="numpy", forceinline=True)(function))
+    """A small step of a kernel, compiled into each of its callers. Python runs it as it stands."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, "pipeline_class": _StepCompiler}
+    return cast(Function, register_jitable(**options, **_OPTIONS)(function))
