@@ -1,5 +1,7 @@
 """`burnish run`, `burnish predict` and `burnish evaluate`."""
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -11,8 +13,9 @@ from burnish.cleaning.options import CleanOptions
 from burnish.cli import terminal
 from burnish.cli.options import AsJson, TableFile, TableFiles, with_options
 from burnish.files.options import ReadOptions
-from burnish.jobs.predict.options import PredictOptions
+from burnish.jobs.predict.options import STANDARD_OUTPUT, PredictOptions
 from burnish.messages import Message
+from burnish.model.options import Stakes
 from burnish.outputs import check_outputs, inputs_of
 from burnish.reshaping.options import ShapeOptions
 from burnish.search.options import SearchOptions
@@ -68,9 +71,14 @@ def predict(
     ],
     out: Annotated[
         Path,
-        Option(metavar="PATH", help="The rows with their predictions: .csv, .xlsx or .parquet."),
+        Option(
+            metavar="PATH",
+            help="The rows with their predictions: .csv, .xlsx or .parquet; - for CSV on standard "
+            "output.",
+        ),
     ],
     predicting: PredictOptions,
+    stakes: Stakes,
     reading: ReadOptions,
     as_json: AsJson = False,
 ) -> None:
@@ -78,8 +86,11 @@ def predict(
     with terminal.working(Message("Predicting")):
         from burnish.jobs.predict.job import predict as predict_job
 
-        result = predict_job(model, files, out, predicting=predicting, reading=reading)
-    terminal.show(result, as_json, result.written)
+        result = predict_job(
+            model, files, out, predicting=predicting, stakes=stakes, reading=reading
+        )
+    with redirect_stdout(sys.stderr if str(out) == STANDARD_OUTPUT else sys.stdout):
+        terminal.show(result, as_json, result.written)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """Write a table as CSV, xlsx, Parquet or JSON Lines, whole or not at all."""
 
 from collections.abc import Iterable, Mapping
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -104,16 +105,32 @@ def _write_parquet(batches: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
         pl.scan_parquet(parts, glob=False).sink_parquet(file, metadata=metadata)
 
 
+def write_piped(batches: Iterable[pl.DataFrame], pipe: IO[bytes]) -> None:
+    """CSV for another program to read: UTF-8 with no byte order mark, which it would keep."""
+    for number, batch in enumerate(batches):
+        encoded = BytesIO()  # polars would hide that the reader has gone, as `head` does
+        _write_rows(batch, encoded, ",", has_header=number == 0)
+        pipe.write(encoded.getbuffer())
+    pipe.flush()
+
+
 def _write_delimited(batches: Iterable[pl.DataFrame], file: IO[bytes], separator: str) -> None:
     for number, batch in enumerate(batches):
-        _guarded(plain_columns(batch)).write_csv(
-            file,
-            include_bom=number == 0,  # without it Excel garbles Chinese
-            include_header=number == 0,
-            separator=separator,
-            null_value='""' if batch.width == 1 else "",  # a blank line is no row
-            time_format="%H:%M:%S%.f",
-        )
+        # Without a byte order mark, Excel garbles Chinese.
+        _write_rows(batch, file, separator, has_header=number == 0, has_bom=number == 0)
+
+
+def _write_rows(
+    rows: pl.DataFrame, file: IO[bytes], separator: str, has_header: bool, has_bom: bool = False
+) -> None:
+    _guarded(plain_columns(rows)).write_csv(
+        file,
+        include_bom=has_bom,
+        include_header=has_header,
+        separator=separator,
+        null_value='""' if rows.width == 1 else "",  # a blank line is no row
+        time_format="%H:%M:%S%.f",
+    )
 
 
 def _guarded(table: pl.DataFrame) -> pl.DataFrame:

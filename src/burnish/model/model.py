@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
@@ -12,16 +12,24 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from burnish.cells.text import as_text
+from burnish.errors import BurnishError, require_known
 from burnish.files.options import ReadOptions
+from burnish.files.raw import RawTable
 from burnish.files.source import Source
 from burnish.folds import Floats, Rows
 from burnish.frames import Data
-from burnish.messages import Message
+from burnish.messages import Message, Option
 from burnish.model import account
 from burnish.model.drift.reference import learn_references
+from burnish.model.explain.background import Background, learn_background, sample_rows
+from burnish.model.explain.explainer import Explainer
+from burnish.model.explain.reasons import Reasons
+from burnish.model.explain.space import PointSpace
+from burnish.model.explain.wording import cells_as_said, lacking_background, own_background
 from burnish.model.findings import Findings
 from burnish.model.format.file import UnreadFindings, read_model, write_model
-from burnish.model.pipeline import Pipeline
+from burnish.model.pipeline import Pipeline, ScoredRows
 from burnish.model.privacy import without_lone_values
 from burnish.options import keywords
 from burnish.outputs import Earlier, Output
@@ -29,6 +37,8 @@ from burnish.parallel.forks import refuse_if_forked
 from burnish.report.page import Block, Page
 from burnish.report.result import Reported
 from burnish.scoring.assessment import Score
+
+LEAST_BACKGROUND_ROWS = 20  # four quantiles of each column
 
 log = logging.getLogger("burnish")
 
@@ -52,6 +62,8 @@ class Model(Pipeline, Reported):
     """
 
     stored_findings: Findings | UnreadFindings
+    # What reasons are measured from. A model of format 1 has none.
+    background: Background | None = field(default=None, kw_only=True)
 
     def __repr__(self) -> str:
         return f"Model({self.target!r}, {self.task}, {self.score.metric}={self.score.value:.4g})"
@@ -138,8 +150,120 @@ class Model(Pipeline, Reported):
         self.require_intervals()
         return self.interval_around(self._values(data, reading), coverage)
 
+    @keywords()
+    def explain(
+        self,
+        data: Data,
+        of: object = None,
+        background: "Data | None" = None,
+        *,
+        reading: ReadOptions,
+    ) -> Reasons:
+        """Give each of the user's columns its share of each prediction, as Shapley values do.
+
+        The first call takes about a second. If the reasons fit the model poorly, a warning goes to
+        the `burnish` logger.
+
+        Parameters
+        ----------
+        data : path, bytes, open file, DataFrame, dict or list of dicts
+            As for `predict`.
+        of : class, optional
+            The class whose probability is explained. The default is the positive one of two, and
+            each row's predicted one of more.
+        background : path, bytes, open file, DataFrame or list of dicts, optional
+            Ordinary rows to measure from. The default is those of training, which a model of
+            format 1 does not know: it takes `data` itself.
+
+        Returns
+        -------
+        Reasons
+            Its `base` plus the row sums of its `contributions` is the prediction.
+
+        Examples
+        --------
+        >>> import burnish
+        >>> model = burnish.fit("examples/flats.xlsx", "Price", trials=1)
+        >>> reasons = model.explain("examples/new_flats.csv")
+        >>> totals = reasons.base + reasons.contributions.to_numpy().sum(axis=1)
+        >>> bool(abs(totals - model.predict("examples/new_flats.csv")).max() < 1e-6)
+        True
+        """
+        output, source = self.output_of(of), Source(data, reading)
+        raws = [self.load_rows(part) for part in source.parts]
+        model, notes = self, []
+        if background is not None:
+            model = self.with_background(background, reading=reading)
+        elif self.background is None:
+            model, notes = self.measured_from(raws, is_stand_in=True), [own_background()]
+        scored = [self._scored(raw) for raw in raws]
+        table = pl.concat([each.table for each in scored], how="vertical_relaxed")
+        values = np.vstack([each.values for each in scored])
+        cells = [cells_as_said(self, *pair) for pair in zip(raws, scored, strict=True)]
+        reasons = Reasons(
+            pipeline=self,
+            shares=model.explainer.explain(table, values, output),
+            cells=pl.concat(cells, how="vertical_relaxed"),
+            source=source,
+            notes=tuple(notes),
+        )
+        for warning in reasons.warnings:
+            log.warning("%s", warning)
+        return reasons
+
+    @keywords()
+    def with_background(self, data: Data, *, reading: ReadOptions) -> "Model":
+        """This model, with its reasons measured from other rows. Saving it keeps their summary.
+
+        Parameters
+        ----------
+        data : path, bytes, open file, DataFrame or list of dicts
+            Ordinary rows, as raw as those of training. They need no target.
+
+        Returns
+        -------
+        Model
+        """
+        return self.measured_from([self.load_rows(part) for part in Source(data, reading).parts])
+
+    def measured_from(self, raws: Sequence[RawTable], is_stand_in: bool = False) -> Self:
+        """As `with_background`. A stand-in is the very rows that are to be explained."""
+        table = pl.concat([self.recipe.apply(raw).table for raw in raws], how="vertical_relaxed")
+        if table.height >= LEAST_BACKGROUND_ROWS:
+            return replace(self, background=self._background_of(table))
+        if is_stand_in:
+            raise BurnishError(lacking_background())
+        raise BurnishError(
+            "{source} has too few rows to show what is typical. Give {least} or more.",
+            source=raws[0].source,
+            least=LEAST_BACKGROUND_ROWS,
+        )
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        """What works out the reasons. It is made on first use, and is the same every time."""
+        if self.background is None:
+            raise BurnishError(lacking_background())
+        return Explainer.of(PointSpace(self), self.background)
+
+    def output_of(self, label: object) -> int | None:
+        """The place of the class `label` among the outputs, however it is spelt.
+
+        Without a label it is the positive class of two, 0 for a number, and None for many classes.
+        """
+        spec = self.target_spec
+        if label is None:
+            return {"regression": 0, "binary": spec.positive}.get(self.task)
+        self.require_classes(Message("Reasons and gains for one class"))
+        given = as_text(pl.Series([label.item() if isinstance(label, np.generic) else label]))
+        names = as_text(pl.Series(spec.classes)).to_list()
+        if given[0] not in names and len(loose := spec.encode(given)[1]):
+            return int(loose[0])
+        require_known(given[0], names, Message("class"), Option("of"))
+        return names.index(given[0])
+
     def for_new_rows(self, table: pl.DataFrame, labelled: Rows) -> Self:
-        """This model, ready to be handed out: it watches for drift, and names no one.
+        """This model, ready to be handed out: it explains, watches for drift, and names no one.
 
         `table` is the clean table that it was fitted to, and `labelled` the rows with a target.
         """
@@ -150,11 +274,14 @@ class Model(Pipeline, Reported):
             recipe=without_lone_values(self.recipe, table),
             target_recipe=without_lone_values(self.target_recipe, table),
             references=learn_references(learnt_from, self.extraction, importance, self.order_by),
+            background=self._background_of(learnt_from),
         )
 
     def outputs(self, path: Path) -> list[Output]:
         """The model as a zip of JSON and arrays, which `burnish.load` opens."""
-        return [Output(path, partial(write_model, self, self.findings), Earlier.KEEP)]
+        return [
+            Output(path, partial(write_model, self, self.background, self.findings), Earlier.KEEP)
+        ]
 
     def summary(self) -> dict[str, Any]:
         return account.summary(self.target_spec, self.findings)
@@ -165,15 +292,19 @@ class Model(Pipeline, Reported):
     def page(self) -> Page:
         return account.page(self.target_spec, self.findings)
 
+    def _background_of(self, table: pl.DataFrame) -> Background:
+        space, sample = PointSpace(self), table[sample_rows(table.height)]
+        return learn_background(space, space.points(sample), self.findings.importance)
+
     def _values(self, data: Data, reading: ReadOptions) -> Floats:
-        values = []
-        for source in Source(data, reading).parts:
-            raw = self.load_rows(source)
-            scored = self.predict_raw(raw)
-            for note in (*scored.notes, *scored.drift):
-                log.warning("%s: %s", raw.source, note)
-            values.append(scored.values)
-        return np.vstack(values)
+        parts = Source(data, reading).parts
+        return np.vstack([self._scored(self.load_rows(source)).values for source in parts])
+
+    def _scored(self, raw: RawTable) -> ScoredRows:
+        scored = self.predict_raw(raw)
+        for note in (*scored.notes, *scored.drift):
+            log.warning("%s: %s", raw.source, note)
+        return scored
 
 
 def load(path: str | os.PathLike[str]) -> Model:
@@ -198,6 +329,6 @@ def load(path: str | os.PathLike[str]) -> Model:
     'Price'
     """
     refuse_if_forked()
-    pipeline, findings = read_model(path)
+    pipeline, background, findings = read_model(path)
     parts = {part.name: getattr(pipeline, part.name) for part in fields(pipeline)}
-    return Model(**parts, stored_findings=findings)
+    return Model(**parts, stored_findings=findings, background=background)

@@ -16,26 +16,17 @@ from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 from burnish.files.source import Source
 from burnish.jobs.predict.batches import ReadWhole, large_file_batches
-from burnish.jobs.predict.columns import DRIFT, FILE, given_columns, prediction_columns
+from burnish.jobs.predict.columns import DRIFT, FILE, given_columns
+from burnish.jobs.predict.request import Request
 from burnish.jobs.predict.table import Part, Spill, SpilledPart
 from burnish.messages import Message, Words
 from burnish.model.drift.wording import DriftSummary, combined, describe, row_marks
-from burnish.model.pipeline import Pipeline
+from burnish.model.explain.explainer import Fit
 from burnish.parallel.workers import Workers
 from burnish.reshaping.steps import replay
 from burnish.schema.column_type import ColumnType
 
 MOST_BATCH_NOTES = 12  # a fault that runs through a large file would be told for every batch
-
-
-@dataclass(frozen=True)
-class Request:
-    """What every table is predicted with."""
-
-    pipeline: Pipeline
-    coverage: float | None
-    margin: float | None
-    names_files: bool  # there are several tables, so each row and note says which
 
 
 @dataclass(frozen=True)
@@ -50,6 +41,7 @@ class PredictedBatch:
     units: dict[str, str]
     drift: list[DriftSummary]
     notes: list[Words]
+    reasons_fit: Fit
 
 
 @dataclass(frozen=True)
@@ -69,6 +61,13 @@ def predict_sources(
     whole = (source for source, batches in zip(sources, streamed, strict=True) if not batches)
     predicted = _predict_all(map(request.pipeline.load_rows, whole), workers)
     return [_summed_up(batches or [next(predicted)], request) for batches in streamed]
+
+
+def predict_tables(
+    request: Request, tables: Iterable[RawTable], workers: Workers
+) -> list[PredictedSource]:
+    """Predict tables that have already been read."""
+    return [_summed_up([batch], request) for batch in _predict_all(tables, workers)]
 
 
 def _streamed(
@@ -104,7 +103,7 @@ def _predict_all(tables: Iterable[RawTable], workers: Workers) -> Iterator[Predi
 
 def _predict_batch(request: Request, raw: RawTable) -> PredictedBatch:
     scored = request.pipeline.predict_raw(raw)
-    added = prediction_columns(request.pipeline, scored.values, request.coverage, request.margin)
+    added, reasons_fit = request.added_columns(raw, scored)
     if scored.drifts:
         added = added.with_columns(row_marks(scored.drifts).alias(DRIFT))
     if request.names_files:
@@ -121,6 +120,7 @@ def _predict_batch(request: Request, raw: RawTable) -> PredictedBatch:
         units={name: column.type.unit for name, column in parsed.items() if column.type.unit},
         drift=[DriftSummary.of(drift, scored.table) for drift in scored.drifts],
         notes=scored.notes,
+        reasons_fit=reasons_fit,
     )
 
 

@@ -69,6 +69,16 @@ class PredictedTable:
     parts: Sequence[Part | SpilledPart]
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
+        return (side_by_side(part.given, part.added) for part in self.loaded())
+
+    def count(self, added_column: str) -> int:
+        """The rows that have anything in one of the added columns."""
+        return sum(
+            part.added[added_column].count() for part in self.loaded() if added_column in part.added
+        )
+
+    def loaded(self) -> Iterator[Part]:
+        """Each part in turn, with its parsed columns among the given ones."""
         empty = [part.cleared() for part in self.parts]
         # Were a column parsed in only some parts, "1.234" as typed would stand beside 1234.
         unparsed = {
@@ -85,7 +95,7 @@ class PredictedTable:
         added = pl.concat([part.added for part in empty], how="diagonal")
         for stored in self.parts:
             part = stored if isinstance(stored, Part) else stored.load()
-            yield side_by_side(_conformed(rows(part), given), _conformed(part.added, added))
+            yield Part(_conformed(rows(part), given), pl.DataFrame(), _conformed(part.added, added))
 
 
 def _conformed(frame: pl.DataFrame, empty: pl.DataFrame) -> pl.DataFrame:

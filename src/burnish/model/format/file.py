@@ -1,7 +1,7 @@
 """Write and read a model file.
 
-`model.json` holds the pipeline. `findings.json` holds what the report shows, and predicting never
-reads it.
+`model.json` holds the pipeline, and the background that reasons are measured from. `findings.json`
+holds what the report shows, and predicting never reads it.
 """
 
 import os
@@ -11,11 +11,20 @@ from importlib.metadata import version
 
 from burnish.errors import BurnishError
 from burnish.model import account
+from burnish.model.explain.background import Background
+from burnish.model.explain.space import PointSpace
 from burnish.model.findings import Findings
 from burnish.model.format.archive import Archive, write_archive
 from burnish.model.format.findings_migrations import FINDINGS_MIGRATIONS
 from burnish.model.format.migrations import migrate, pipeline_migrations
-from burnish.model.format.schema import FORMAT, VERSION, Float, Header, PipelineRecord
+from burnish.model.format.schema import (
+    FORMAT,
+    VERSION,
+    BackgroundRecord,
+    Float,
+    Header,
+    PipelineRecord,
+)
 from burnish.model.pipeline import Pipeline
 from burnish.scoring.target import TargetSpec
 
@@ -43,18 +52,24 @@ class UnreadFindings:
         return findings
 
 
-def write_model(pipeline: Pipeline, findings: Findings, path: str | os.PathLike[str]) -> None:
+def write_model(
+    pipeline: Pipeline,
+    background: Background | None,
+    findings: Findings,
+    path: str | os.PathLike[str],
+) -> None:
     """Save in the current format."""
     index = {
         "format": FORMAT,
         "version": VERSION,
         "writer": version("burnish"),
         "model": PipelineRecord.of(pipeline),
+        "background": background and BackgroundRecord.of(background),
     }
     write_archive({PIPELINE_MEMBER: index, FINDINGS_MEMBER: findings}, path)
 
 
-def read_model(path: str | os.PathLike[str]) -> tuple[Pipeline, UnreadFindings]:
+def read_model(path: str | os.PathLike[str]) -> tuple[Pipeline, Background | None, UnreadFindings]:
     """Open a file of any format up to the current one, and try its pipeline on blank rows."""
     archive = Archive.open(path)
     with archive.refusing_damage():
@@ -76,4 +91,8 @@ def read_model(path: str | os.PathLike[str]) -> tuple[Pipeline, UnreadFindings]:
         current = migrate(index["model"], header.version, migrations)
         pipeline = archive.decode(current, PipelineRecord).build()
         pipeline.check_shapes()
-    return pipeline, UnreadFindings(archive, header.version)
+        background = None
+        if saved := index.get("background"):
+            background = archive.decode(saved, BackgroundRecord).build()
+            background.check(PointSpace(pipeline))
+    return pipeline, background, UnreadFindings(archive, header.version)

@@ -23,6 +23,7 @@ from burnish.features.text import TextColumn
 from burnish.features.tfidf import Tfidf
 from burnish.model.drift.reference import UNBOUNDED, Bounds, Reference, Symptom
 from burnish.model.ensemble import Blend, Ensemble, FoldModel
+from burnish.model.explain.background import Background
 from burnish.model.format.record import Record
 from burnish.model.pipeline import Pipeline
 from burnish.model.steps import Kernel, Layer, Probabilities, TargetTransform, Trees
@@ -242,6 +243,12 @@ class ReferenceRecord(Record):
     usual_size: float = 0.0
     plausible_size: float = 0.0
     counted: bool = True
+
+
+class BackgroundRecord(Record):
+    builds = Background
+    quantiles: Float32
+    loadings: Float32
 
 
 class PipelineRecord(msgspec.Struct):
