@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from burnish.errors import BurnishError
 from burnish.messages import Message
 from burnish.parallel.kernels import inlined, kernel
+from burnish.parallel.lanes import load, store
 from burnish.parallel.threads import cores, spans, thread_map
 from burnish.trees import sweep
 from burnish.trees.machine import Pointer, ahead, pointer
@@ -19,7 +20,10 @@ from burnish.trees.matrix import BLOCK_CELLS, Matrix, dense_float32
 # A split is four 32-bit words. Its test is twice its column, plus one if gaps go right. A child is
 # a later split of the same tree, or the complement (~) of a row among that tree's leaves.
 TEST, THRESHOLD, LEFT, RIGHT = range(4)
-WALKERS = 512  # rows that go down a tree together, so that their waits for memory overlap
+# So is a walker: its split within its tree, that tree's first split, its row's first cell, and the
+# place in which the leaf that it reaches is noted.
+AT, ROOT, FIRST_CELL, PLACE = range(4)
+WALKERS = 512  # walks that are made together, so that their waits for memory overlap
 WALKS_A_THREAD = 50_000  # fewer walks than this finish sooner than a thread starts
 SAVED = {  # each array's type and number of dimensions
     "trees": (np.int32, 2),
@@ -83,8 +87,8 @@ class Forest:
         if len(X) >= sweep.LEAST_ROWS and self.is_swept:
             self._sweep.add_leaves(X, sums)
         else:
-            walkers = np.empty((3, WALKERS), np.int64)
-            _add_leaves(X, self.trees, self.splits, self.leaves, walkers, sums)
+            room = np.empty(5 * WALKERS, np.int32)
+            _add_leaves(X, self.trees, self.splits, self.leaves, room, sums)
         if self.divisor != 1:
             sums /= self.divisor
         if self._has_base:
@@ -223,21 +227,31 @@ def _rounded_down(thresholds: NDArray[Any]) -> NDArray[np.float32]:
 
 
 @inlined
-def _walk(cells: Pointer, columns: int, rows: int, splits: Pointer, walkers: Pointer) -> None:
-    """Take all the rows down a tree a level at a time, with no branch that the data decides."""
-    reached, row_of, split_of = walkers, ahead(walkers, WALKERS), ahead(walkers, 2 * WALKERS)
-    for row in range(rows):
-        row_of[row], split_of[row] = row, 0
-    while rows:
-        going = 0
-        for walker in range(rows):
-            row, split = row_of[walker], ahead(splits, 4 * split_of[walker])
-            value = cells[row * columns + (split[TEST] >> 1)]
-            right = value > np.int32(split[THRESHOLD]).view(np.float32)
-            child = split[LEFT + (right | ((value != value) & split[TEST]))]
-            reached[row], row_of[going], split_of[going] = child, row, child
-            going += child >= 0
-        rows = going
+def _step(cells: Pointer, has_gaps: bool, splits: Pointer, walkers: Pointer, count: int) -> bool:
+    """Take every walker down a level, with no branch that the data decides. True if any ends."""
+    children = 0
+    for k in range(count):
+        walker = ahead(walkers, 4 * k)
+        split = ahead(splits, 4 * (walker[ROOT] + walker[AT]))
+        value = cells[walker[FIRST_CELL] + (split[TEST] >> 1)]
+        side = np.int64(value > np.int32(split[THRESHOLD]).view(np.float32))
+        if has_gaps:
+            side |= (value != value) & split[TEST]
+        walker[AT] = child = split[LEFT + side]
+        children |= child
+    return children < 0
+
+
+@inlined
+def _retire(walkers: Pointer, count: int, reached: Pointer) -> int:
+    """Note where each walker is, and keep those that go on. Within `_step` this would stall it."""
+    going = 0
+    for k in range(count):
+        walker = ahead(walkers, 4 * k)
+        reached[walker[PLACE]] = child = walker[AT]
+        store(ahead(walkers, 4 * going), load(walker, 4))
+        going += child >= 0
+    return going
 
 
 @kernel
@@ -246,27 +260,53 @@ def _add_leaves(
     trees: NDArray[np.int32],
     splits: NDArray[np.int32],
     leaves: NDArray[np.float32],
-    walkers: NDArray[np.int64],
+    room: NDArray[np.int32],
     sums: NDArray[np.float64],
 ) -> None:
-    columns, width, outputs = X.shape[1], leaves.shape[1], sums.shape[1]
-    reached = pointer(walkers)
-    for first in range(0, len(X), WALKERS):
-        rows = min(WALKERS, len(X) - first)
-        cells, split, leaf = ahead(pointer(X), first * columns), pointer(splits), pointer(leaves)
-        for tree in range(len(trees)):
-            if trees[tree, 0]:
-                _walk(cells, columns, rows, split, reached)
-            else:
+    """Many rows go down one tree together, and a few rows down many trees."""
+    (n_rows, columns), width, outputs = X.shape, leaves.shape[1], sums.shape[1]
+    walkers, reached = pointer(room), ahead(pointer(room), 4 * WALKERS)
+    for first in range(0, n_rows, WALKERS):
+        rows = WALKERS if first + WALKERS < n_rows else n_rows - first
+        cells, has_gaps = ahead(pointer(X), first * columns), False
+        for cell in range(rows * columns):
+            has_gaps |= cells[cell] != cells[cell]
+        root, leaf, started = 0, pointer(leaves), 0
+        while started < len(trees):
+            group, n_trees, count = ahead(pointer(trees), 3 * started), 0, 0
+            while (n_trees + 1) * rows <= WALKERS and started + n_trees < len(trees):
+                n_splits, place = group[3 * n_trees], n_trees * rows
                 for row in range(rows):
-                    reached[row] = ~0
-            totals = ahead(pointer(sums), first * outputs + trees[tree, 2])
-            if width <= 4:
-                for output in range(width):
-                    for row in range(rows):
-                        totals[row * outputs + output] += leaf[~reached[row] * width + output]
-            else:
-                for row in range(rows):
-                    for output in range(width):
-                        totals[row * outputs + output] += leaf[~reached[row] * width + output]
-            split, leaf = ahead(split, 4 * trees[tree, 0]), ahead(leaf, width * trees[tree, 1])
+                    reached[place + row] = ~0  # where a tree is one leaf
+                    walker = ahead(walkers, 4 * (count + row))
+                    walker[AT], walker[ROOT] = 0, root
+                    walker[FIRST_CELL], walker[PLACE] = row * columns, place + row
+                count += rows if n_splits else 0
+                root, n_trees = root + n_splits, n_trees + 1
+            while count:
+                if has_gaps:  # two calls, so that the usual one is compiled without the test
+                    any_ended = _step(cells, True, pointer(splits), walkers, count)
+                else:
+                    any_ended = _step(cells, False, pointer(splits), walkers, count)
+                if any_ended:
+                    count = _retire(walkers, count, reached)
+            for tree in range(n_trees):
+                totals = ahead(pointer(sums), first * outputs + group[3 * tree + 2])
+                _add_values(ahead(reached, tree * rows), rows, leaf, width, totals, outputs)
+                leaf = ahead(leaf, width * group[3 * tree + 1])
+            started += n_trees
+
+
+@inlined
+def _add_values(
+    reached: Pointer, rows: int, leaf: Pointer, width: int, totals: Pointer, outputs: int
+) -> None:
+    """The longer loop is the inner one."""
+    if width <= 4:
+        for output in range(width):
+            for row in range(rows):
+                totals[row * outputs + output] += leaf[~reached[row] * width + output]
+    else:
+        for row in range(rows):
+            for output in range(width):
+                totals[row * outputs + output] += leaf[~reached[row] * width + output]
