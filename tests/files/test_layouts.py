@@ -73,6 +73,20 @@ def test_a_list_of_words_with_no_header_is_known_by_their_form(saved, text):
     assert cells(saved(text)) == (["column_1", "column_2"], 8)
 
 
+@pytest.mark.parametrize(
+    "text", ["A1 / A2 / A3 / A4 / A5", "yes / no / no / yes / no / yes", "男 / 男 / 男 / 女 / 男"]
+)
+def test_a_lone_columns_first_code_or_level_is_not_its_name(saved, text):
+    assert cells(saved(text)) == (["column_1"], text.count("/") + 1)
+    assert cells(saved(f"Mark / {text}")) == (["Mark"], text.count("/") + 1)
+
+
+@pytest.mark.parametrize(("first", "n_warnings"), [("Albania", 1), ("Country", 0), ("land", 0)])
+def test_a_name_that_is_just_like_its_cells_is_a_warning(saved, first, n_warnings):
+    raw = Source(saved(f"{first} / Austria / Belgium / Chad / Denmark / Egypt / France")).load()
+    assert (raw.cells.columns, len(raw.warnings)) == ([first], n_warnings)
+
+
 def test_years_name_columns_even_over_figures_that_fall_as_they_do(saved):
     text = "Index,2023,2022,2021 / GDP,4713.5,4478.4,4350 / GNI,4673.9,4440,4319.7"
     assert cells(saved(text)) == (["Index", "2023", "2022", "2021"], 2)
@@ -168,9 +182,11 @@ def test_a_labelled_row_set_off_under_a_long_table_is_a_total(saved):
     assert cells(saved(f"Gas,Country,Rate / {rows} /  / CO2,GLOBAL TOTAL,0.2"))[1] == 25
 
 
-def test_tables_side_by_side_of_different_lengths_are_a_warning(saved):
+def test_tables_side_by_side_of_different_lengths_are_parted(saved):
     text = "Town,Farms,,Van,Load / York,4,,V1,7 / Ely,5,,V2,9 / ,,,V3,2 / ,,,V4,6"
-    assert "from D on may be a second table" in str(Source(saved(text)).load().warnings[0])
+    raw = Source(saved(text)).load()
+    assert raw.cells.rows() == [("York", "4"), ("Ely", "5")]
+    assert "10 cells beside the table, in D1:E5" in str(raw.warnings[0])
 
 
 def test_whole_steps_name_columns_over_rows_that_also_run_in_steps(saved):

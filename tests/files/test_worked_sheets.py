@@ -99,15 +99,6 @@ def test_lists_of_amounts_are_not_names(saved, rows_of):
     assert rows_of(path)[1] == ("Amla", "oil", "20ml,90ml", "18.15,40.41")
 
 
-def test_a_short_table_between_two_long_ones_is_warned_of(workbook, caplog):
-    rows = [(*NAMES, None, "Room", "Seats", None, "Day", "Hours")]
-    for number, row in enumerate([*FIRST, *SECOND]):
-        room = (f"R{number}", 50) if number < 3 else (None, None)
-        rows.append((*row, None, *room, None, "Monday", number))
-    burnish.read(workbook(Data=rows))
-    assert "columns from E on may be a second table" in caplog.text
-
-
 def test_a_web_workbook_without_its_folder_names_the_cause(saved):
     page = '<html><head><meta name="Excel Workbook Frameset"></head><frameset></frameset></html>'
     with pytest.raises(BurnishError, match="sheets are in a folder beside it"):

@@ -75,4 +75,9 @@ TOTAL = (
     r"|[总總]共|합\s*계|총\s*계|총합"
 )
 # Labels of other figures that are worked out from the rows.
-SUMMARY = r"average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|平均值?|均值|最[大小]值"
+SUMMARY = (
+    r"(?:averages?|avg|ave|means?|median|min(?:imum)?|max(?:imum)?|count|variance|s\.?d|s\.?e\.?m"
+    r"|std?\.? ?dev(?:iation)?|std|standard (?:deviation|error)|mittelwert|durchschnitt|moyenne"
+    r"|promedio|média|среднее)\.?|[总總]?平均[值数數分]?|均值|中位[数數]|最[大小][值]?|最[高低][分值]"
+    r"|[标標][准準]偏?差|方差|平均绝对偏差"
+)

@@ -1,7 +1,8 @@
 """All the cells of a sheet or a text file, before the table is found among them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import polars as pl
@@ -25,6 +26,10 @@ class Merge(NamedTuple):
     bottom: int
     right: int
 
+    def moved(self, down: int, across: int) -> "Merge":
+        """The same range, so many rows down and columns to the right."""
+        return Merge(self.top + down, self.left + across, self.bottom + down, self.right + across)
+
     def within(self, height: int, width: int) -> "Merge":
         """The part of it that lies in a grid of this size."""
         return self._replace(bottom=min(self.bottom, height - 1), right=min(self.right, width - 1))
@@ -41,16 +46,12 @@ class Grid:
     # What a number format puts around each number, such as "$#" or "# kg"; null for nothing.
     affixes: Mapping[int, pl.Series] = field(default_factory=dict)
     merges: Sequence[Merge] = ()
-    totals: Sequence[int] = ()  # rows that the source itself declares to be totals
-    lines: Lines | None = None  # of a text file
+    totals: Sequence[Merge] = ()  # rows that the source itself declares to be totals
+    separator: str | None = None  # of a text file
+    lines: Lines | None = None  # of a text file that is here whole
     is_ours: bool = False  # burnish wrote it, and it has kept its shape
     notes: tuple[Message, ...] = ()
     warnings: tuple[Message, ...] = ()
-
-    @property
-    def separator(self) -> str | None:
-        """A text file's separator. None for a sheet."""
-        return self.lines.separator if self.lines else None
 
     @property
     def height(self) -> int:
@@ -81,6 +82,36 @@ class Grid:
             if len(blank) == 0:
                 return rows
         return rows.filter(~rows.is_in(blank.implode()))
+
+    def worded_rows(self, column: int) -> pl.Series:
+        """The rows whose cell in a column of numbers or dates starts with a letter."""
+        if column not in self._worded:  # letters sort after digits
+            self._worded[column] = (self.text[column] >= "A").arg_true()
+        return self._worded[column]
+
+    @cached_property
+    def _worded(self) -> dict[int, pl.Series]:
+        return {}
+
+    def cropped(self, rows: range, columns: range) -> "Grid":
+        """The cells in these rows and columns of it, under the addresses that they have."""
+        top, left = rows.start, columns.start
+
+        def part(layer: Mapping[int, pl.Series]) -> dict[int, pl.Series]:
+            return {at - left: layer[at].slice(top, len(rows)) for at in columns if at in layer}
+
+        merges = [m.moved(-top, -left) for m in self.merges if m.top in rows and m.left in columns]
+        return replace(
+            self,
+            text=[self.text[at].slice(top, len(rows)) for at in columns],
+            corner=(self.corner[0] + top, self.corner[1] + left),
+            typed=part(self.typed),
+            affixes=part(self.affixes),
+            merges=[merge.within(len(rows), len(columns)) for merge in merges],
+            totals=[cells.moved(-top, -left) for cells in self.totals if cells.left in columns],
+            lines=None,
+            is_ours=False,
+        )
 
     def row_number(self, row: int) -> int:
         """A row's number as a spreadsheet shows it."""

@@ -41,7 +41,7 @@ def load_sheets(
     opened, text = open_content(data, source, options, expected)
     tables = {}
     if not isinstance(opened, RawTable | Grid) and options.sheet is None:
-        tables = every_table(opened, options.header_row, expected)
+        tables = every_table(opened, options, expected)
     return tables or {options.sheet or "": table_in(opened, text, options, expected)}
 
 
@@ -82,7 +82,7 @@ def table_in(
     if isinstance(opened, RawTable):
         raw = opened
     elif isinstance(opened, Grid):
-        raw = find_table(opened, options.header_row, expected)
+        raw = find_table(opened, options, expected)
     else:
         raw = choose_sheet(opened, options, expected)
     if raw.cells.is_empty():

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from burnish.errors import BurnishError
+from burnish.files.addresses import split_range
 from burnish.options import Options, option
 
 MOST_ROWS = 1 << 31
@@ -16,6 +17,9 @@ class ReadOptions(Options):
     heading = "Reading the file"
 
     sheet: str | None = option(None, "The sheet to read, if not the first table.", metavar="NAME")
+    cell_range: str | None = option(
+        None, "The cells that hold the table, such as B2:F40 or B:F.", metavar="RANGE"
+    )
     header_row: int | None = option(
         None, "The header's row, from 1; 0 for none.", metavar="ROW", parse=int
     )
@@ -34,6 +38,11 @@ class ReadOptions(Options):
         if self.decimal not in (None, ".", ","):
             raise BurnishError(
                 'The decimal mark must be "." or ",", not "{mark}".', mark=self.decimal
+            )
+        if self.cell_range is not None and split_range(str(self.cell_range)) is None:
+            raise BurnishError(
+                '"{text}" is not a range of cells. Write it as B2:F40, or B:F for whole columns.',
+                text=self.cell_range,
             )
         row = self.header_row
         if row is not None and not (isinstance(row, int) and 0 <= row < MOST_ROWS):

@@ -16,6 +16,7 @@ from burnish.files.layout.sample import Row, first_rows, rows_at
 from burnish.files.layout.sections import LOOK_AHEAD, find_next_table
 from burnish.files.layout.subtotals import find_subtotals
 from burnish.files.layout.totals import find_totals
+from burnish.files.layout.workings import find_workings
 from burnish.messages import Message, Option
 
 MOST_COMMENTS = 10_000  # more rows that start like comments are data
@@ -82,6 +83,7 @@ def find_body(
     rows = without(find_totals(grid, rows, profile, cautious), Message("a total"))
     if not cautious:
         rows = _without_subtotals(grid, rows, profile, remarks)
+        rows = _without_workings(grid, rows, profile, remarks)
     if len(rows) and rows[-1] - rows[0] >= len(rows):
         rows = _without_blanks(grid, rows, filled, remarks, cautious)
     return Body(grid, rows, profile, exports, added)
@@ -101,7 +103,7 @@ def _check_unlike(grid: Grid, rows: pl.Series, profile: BodyProfile) -> None:
 
 def _comments(grid: Grid, rows: pl.Series, profile: BodyProfile) -> list[int]:
     """Lines of a text file such as "# probe swapped" and "------", which hold no data."""
-    if grid.lines is None or (profile.width == 1 and not profile.valued):
+    if grid.separator is None or (profile.width == 1 and not profile.valued):
         return []
     text = grid.text[0]
     # These marks sort below the digits, which spares most cells the search.
@@ -144,6 +146,24 @@ def _without_subtotals(
             Message.plural(
                 "Kept row {rows}: it looks like a subtotal, but does not add up.",
                 "Kept rows {rows}: they look like subtotals, but do not add up.",
+                count=len(doubtful),
+                rows=remarks.numbers(doubtful),
+            )
+        )
+    return rows.filter(~rows.is_in(found)) if found else rows
+
+
+def _without_workings(
+    grid: Grid, rows: pl.Series, profile: BodyProfile, remarks: Remarks
+) -> pl.Series:
+    """Set aside the rows at the ends that are no data, and warn of those that may not be."""
+    found, doubtful = find_workings(grid, rows, profile)
+    remarks.set_aside(found, Message("statistics or workings, unlike the other rows"))
+    if doubtful:
+        remarks.warn(
+            Message.plural(
+                "Kept row {rows}: it has figures but no name, so it may not be data.",
+                "Kept rows {rows}: they have figures but no names, so they may not be data.",
                 count=len(doubtful),
                 rows=remarks.numbers(doubtful),
             )

@@ -3,13 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 
 import polars as pl
 
 from burnish.cells.text import EXACT_DIGITS, as_text
 from burnish.cells.units import read_affix
-from burnish.files.addresses import column_letters
 from burnish.files.formats.values import join_values, numbers_among
 from burnish.files.grid import Grid, Merge, is_blank
 from burnish.files.layout.remarks import Remarks
@@ -80,28 +78,7 @@ def table_positions(
             remarks.set_aside_beside([at], count or 1)
         elif count or names[at]:
             positions.append(at)
-    if has_header:
-        _check_side_by_side(positions, columns, remarks)
     return positions or [0]
-
-
-def _check_side_by_side(positions: list[int], columns: list[BodyColumn], remarks: Remarks) -> None:
-    """Warn if an empty column parts two blocks of columns, one of which ends before the other."""
-    gaps = [place for place, (one, next_) in enumerate(pairwise(positions), 1) if next_ - one > 1]
-    for place, end in pairwise([*gaps, len(positions)]):
-        if not 2 <= place <= len(positions) - 2:
-            continue
-        after = positions[place]
-        sides = positions[:place], positions[place : max(end, place + 2)]
-        if any(all(_count_filled(columns[at].cells.tail(2)) == 0 for at in side) for side in sides):
-            remarks.warn(
-                Message(
-                    "The columns from {letters} on may be a second table: they stand apart, and "
-                    "have another number of rows. All were read as one.",
-                    letters=column_letters(remarks.grid.corner[1] + after),
-                )
-            )
-            return
 
 
 def _count_filled(column: pl.Series) -> int:

@@ -5,10 +5,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from burnish.cells.kinds import DATE, VALUES
-from burnish.files.layout.profile import MOST_AGAINST, MOST_FOR, BodyProfile, profile_of
+from burnish.files.layout.profile import (
+    LEAST_CELLS,
+    MOST_AGAINST,
+    MOST_FOR,
+    BodyProfile,
+    profile_of,
+)
 from burnish.files.layout.sample import JUDGED_COLUMNS, Row, stand_apart
+from burnish.files.layout.words import is_usual_name
 
 LONE_COLUMN = 8  # one-cell rows under the last wide one, that make a table of one column
+OFTEN = 0.125  # of the rows; no page or export is so short that its header comes this often
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,20 @@ class LayoutEvidence:
         """Whether a row has all the evidence of being data that one can have."""
         return self.against_data(at) <= -MOST_FOR
 
+    def is_like_the_rest(self, at: int) -> bool:
+        """Whether a row of words has nothing against it, and is spelt as other rows are."""
+        row = self.rows[at]
+        if self.against_data(at) > 0 or any(map(is_usual_name, row.cells[:JUDGED_COLUMNS])):
+            return False
+        columns = self.profile.columns.items()
+        return all(column.is_spelt_like(row.cells[place]) for place, column in columns)
+
+    def heads_a_blank_form(self, at: int) -> bool:
+        """Whether a row has several words, over a list whose other columns are yet to be filled."""
+        row = self.rows[at]
+        is_worded = len(row.filled) > 2 and not row.has_values and not row.is_labelled
+        return is_worded and all(len(below.filled) == 1 for below in self.rows[at + 1 :])
+
     def overlap(self, row: Row) -> float:
         """The Jaccard index of a row's filled columns and the table's."""
         filled = {column for column in row.filled if column < JUDGED_COLUMNS}
@@ -75,8 +97,12 @@ class LayoutEvidence:
     @cached_property
     def _counts(self) -> list[Counter[str]]:
         """Each column's texts. A row that is repeated whole, as a header may be, counts once."""
-        distinct = {tuple(row.cells[:JUDGED_COLUMNS]) for row in self.rows}
-        return [Counter(column) for column in zip(*distinct, strict=True)]
+        repeats = Counter(tuple(row.cells[:JUDGED_COLUMNS]) for row in self.rows)
+        counted = list(repeats)
+        if not self.profile.valued:  # but rows of a few words repeat far more often than a header
+            least = max(OFTEN * len(self.rows), LEAST_CELLS - 1)
+            counted += [cells for cells, count in repeats.items() if count >= least]
+        return [Counter(column) for column in zip(*counted, strict=True)]
 
     def _recurrences(self, at: int) -> list[int]:
         """How often each of a row's texts stands elsewhere in its column.

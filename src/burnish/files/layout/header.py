@@ -15,7 +15,7 @@ from burnish.cells.kinds import BLANK, MARKER, WORD
 from burnish.files.grid import Merge
 from burnish.files.layout.evidence import LayoutEvidence
 from burnish.files.layout.naming import header_names
-from burnish.files.layout.profile import BodyProfile
+from burnish.files.layout.profile import LEAST_CELLS, BodyProfile
 from burnish.files.layout.roles import (
     FULL_ROW,
     RULED_OUT,
@@ -40,6 +40,7 @@ class HeaderRows:
     preamble: list[Row]
     names: list[Row]
     metadata: list[Row] = field(default_factory=list)
+    may_be_data: bool = False  # nothing but their place tells the names from the rows under them
 
     @property
     def size(self) -> int:
@@ -77,7 +78,9 @@ def find_header(rows: list[Row], merges: Sequence[Merge], expected: Collection[s
         rivals = _layouts(evidence, merges, cautious=True, exhaustive=True)
         best = max(rivals, key=lambda layout: (share_known(layout), layout.score))
     _, names, metadata, data = best
-    return HeaderRows(rows[:names], rows[names:metadata], rows[metadata:data])
+    is_bare = not expected and (names, data) == (0, 1) and not evidence.profile.valued
+    may_be_data = is_bare and len(rows) > LEAST_CELLS and evidence.is_like_the_rest(0)
+    return HeaderRows(rows[:names], rows[names:metadata], rows[metadata:data], may_be_data)
 
 
 def header_at(rows: list[Row]) -> HeaderRows:

@@ -26,6 +26,8 @@ def header_names(
             level[column] = level[merge.left]
     if not merged:  # saved as text, a merged name stands only over its first column
         for upper, lower in pairwise(levels):
+            if lower[0] and _labels_its_row(upper, lower):
+                upper[0] = ""
             for column in range(1, len(upper)):
                 if not upper[column] and lower[column] and lower[column - 1]:
                     upper[column] = upper[column - 1]
@@ -56,6 +58,12 @@ def groups_columns(upper: Row, lower: Row, merges: Sequence[Merge]) -> bool:
         return True
     is_in_gap = any(not lower.cells[column] for column in upper.filled)
     return is_in_gap and any(not upper.cells[c] for c in lower.filled if c > upper.filled[0])
+
+
+def _labels_its_row(upper: list[str], lower: list[str]) -> bool:
+    """Whether a row's first cell only says what its others are: "Year", left of 2021 and 2022."""
+    others = [column for column, name in enumerate(upper) if name and column]
+    return bool(others) and others[0] > 1 and not any(lower[others[0] :])
 
 
 def _join(parts: Sequence[str], expected: Collection[str]) -> str:

@@ -38,6 +38,8 @@ def find_repeats(
         text = grid.text[other.filled[0] if other.filled else 0]
         same = rows.filter(text.gather(rows) == text[other.index])
         repeats += [row for row in rows_at(grid, same) if row.cells == other.cells]
+    if repeats and profile.width > 1:
+        repeats += _titles_over(grid, rows, repeats)
     return sorted({row.index: row for row in repeats}.values(), key=lambda row: row.index)
 
 
@@ -45,9 +47,10 @@ def find_reworded(grid: Grid, rows: pl.Series, names: Row, profile: BodyProfile)
     """The rows that name the header's columns again, in the same order but in other words."""
     if len(profile.valued) < 2:
         return []
-    # Letters sort after digits, so a name stands out in a column of numbers or dates.
-    hits = (grid.text[profile.valued[0]] >= "A").arg_true()
-    if not 0 < len(hits := hits.filter(hits > rows[0])) <= FEW:
+    hits = grid.worded_rows(profile.valued[0])
+    if len(hits) == 0 or hits[-1] <= rows[0]:
+        return []
+    if len(hits := hits.filter(hits > rows[0])) > FEW:
         return []
     hits = hits.filter(hits.is_in(rows.head(-1).implode()))
     return [row.index for row in rows_at(grid, hits) if _is_reworded(row, names, profile)]
@@ -109,6 +112,13 @@ def realigned(grid: Grid, exports: list[Export], n_added: int) -> Grid:
     )
 
 
+def _titles_over(grid: Grid, rows: pl.Series, repeats: list[Row]) -> list[Row]:
+    """The lone words that stand under a gap, and right over a header that has come again."""
+    places = rows.search_sorted(pl.Series([row.index for row in repeats], dtype=rows.dtype))
+    under_gaps = [rows[at - 1] for at in places if at > 1 and rows[at - 1] - rows[at - 2] > 1]
+    return [row for row in rows_at(grid, under_gaps) if len(row.filled) == 1 and not row.has_values]
+
+
 def _keys(row: Row) -> dict[int, tuple[str, int]]:
     """Each column's name in lower case, with how often that has come before."""
     seen: dict[str, int] = {}
@@ -151,7 +161,7 @@ def _like(grid: Grid, rows: pl.Series, names: Row, profile: BodyProfile) -> list
     # Letters sort after digits, so a name stands out in a column of numbers or dates.
     column = next((at for at, name in stored.items() if name and name >= "A"), None)
     text = grid.text[names.filled[0] if column is None else column]
-    hits = None if column is None else (text >= "A").arg_true()
+    hits = None if column is None else grid.worded_rows(column)
     if hits is None or len(hits) > FEW:
         cells = [names.cells[at] for at in names.filled]
         spellings = {form for c in cells for form in (c, c.lower(), c.upper(), c.title())}

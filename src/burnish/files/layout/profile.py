@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from burnish.cells.kinds import AMOUNT, BLANK, MARKER, NUMBER, NUMERIC, VALUES, WORD, kind_of
 from burnish.files.layout.sample import JUDGED_COLUMNS, Row
@@ -27,6 +28,7 @@ WORD_AMONG_VALUES = -2.0
 OUT_OF_PATTERN = -1.5
 UNLIKE = -1.0  # it lacks what the column's other texts share
 USUAL_NAME = -2.0
+WORDS_ALONE = 2.0  # the factor on evidence in favour, where no column of values can add to it
 # Cells of one row are far from independent, so a row's evidence is bounded on each side.
 MOST_FOR, MOST_AGAINST = 5.0, -8.0
 
@@ -53,6 +55,11 @@ class ColumnKinds:
         return kind if kinds[kind] * 2 >= kinds.total() else WORD
 
     @cached_property
+    def has_only_words(self) -> bool:
+        """Whether it has cells, and none is a number, a date or a truth value."""
+        return bool(self.kinds) and self.kinds.keys().isdisjoint(VALUES)
+
+    @cached_property
     def varies(self) -> bool:
         """Whether it has more than one text, or is too short to tell."""
         return len(self.cells) < LONG_COLUMN or len(set(self.cells)) > 1
@@ -61,6 +68,13 @@ class ColumnKinds:
     def has_whole_numbers(self) -> bool:
         """Whether any of its cells is a number with no decimals, or it is too short to tell."""
         return len(self.cells) < LEAST_CELLS or any(c.lstrip("-").isdecimal() for c in self.cells)
+
+    @cached_property
+    def is_numbering(self) -> bool:
+        """Whether its cells are whole numbers that rise, as serial numbers and years do."""
+        if not all(cell.isdecimal() and len(cell) < _LONG_TEXT for cell in self.cells):
+            return False
+        return all(int(before) < int(after) for before, after in pairwise(self.cells))
 
     @cached_property
     def has_years(self) -> bool:
@@ -72,6 +86,11 @@ class ColumnKinds:
         if self.usual == WORD or kind == WORD:
             return False
         return kind in self.kinds or (kind in NUMERIC and self.usual in NUMERIC)
+
+    def is_spelt_like(self, cell: str) -> bool:
+        """Whether a fair share of its cells have this one's script, case and digits."""
+        own = _spelling_of(cell)
+        return sum(_spelling_of(other) == own for other in self.cells) > IN_USE * len(self.cells)
 
     def weigh_text(self, cell: str) -> float:
         """The evidence of a cell that does not recur, in a column of words."""
@@ -118,6 +137,18 @@ def _lists_numbers(cell: str) -> bool:
     return len(parts) > 1 and all(kind_of(part.strip()) in NUMERIC for part in parts)
 
 
+def _spelling_of(cell: str) -> tuple[bool, ...]:
+    has_digits = any(map(str.isdigit, cell))
+    return (
+        cell[:1].isascii(),
+        cell[:1].isupper(),
+        cell.isupper(),
+        has_digits,
+        "_" in cell,
+        " " in cell,
+    )
+
+
 def _letters_of(cell: str) -> tuple[int, bool] | None:
     """The length and the case of a short code of Latin letters."""
     is_code = len(cell) <= 4 and cell.isascii() and cell.isalpha()
@@ -160,6 +191,26 @@ class BodyProfile:
     def fits_in(self, row: Row) -> int:
         """How many of a row's cells are the values or codes that belong there."""
         return sum(column.holds(row.kinds[at]) for at, column in self.columns.items())
+
+    def misplaced_in(self, row: Row) -> int:
+        """How many of a row's cells are of a kind that their column never has."""
+        n_values = sum(
+            kind in VALUES and (at not in self.columns or self.columns[at].has_only_words)
+            for at, kind in enumerate(row.kinds)
+        )
+        n_words = sum(
+            row.kinds[at] == WORD and WORD not in self.columns[at].kinds for at in self.valued
+        )
+        return n_values + n_words + self._outside(row).count(WORD)
+
+    def missing_in(self, row: Row) -> int:
+        """How many of the columns that are nearly always filled a row leaves blank."""
+        return sum(not row.cells[at] for at in self.dense)
+
+    def is_unlike(self, row: Row) -> bool:
+        """Whether a row has cells out of place, and differs in a third of the table's columns."""
+        n_misplaced = self.misplaced_in(row)
+        return n_misplaced > 0 and 3 * (n_misplaced + self.missing_in(row)) >= self.width
 
     def suits(self, row: Row) -> bool:
         """Whether a row looks like one of the body's."""
@@ -213,7 +264,7 @@ class BodyProfile:
                 evidence = WORD_AMONG_VALUES
             elif column.holds(kind):
                 evidence = VALUE_FITS if kind in VALUES else CODE_FITS
-            elif column.usual == WORD:
+            elif column.usual == WORD or (recurrences[at] and not self.valued):
                 evidence = RECURS if recurrences[at] else column.weigh_text(cell)
             elif column.usual in NUMERIC and _lists_numbers(cell):
                 evidence = CODE_FITS
@@ -223,6 +274,8 @@ class BodyProfile:
                 evidence = WORD_AMONG_VALUES if column.usual in VALUES else OUT_OF_PATTERN
             by_text[cell] = max(by_text.get(cell, 0), evidence, key=abs)
         in_favour = sum(evidence for evidence in by_text.values() if evidence > 0)
+        if not self.valued:
+            in_favour *= WORDS_ALONE
         against = sum(evidence for evidence in by_text.values() if evidence < 0)
         # A sparse table's first rows fill other columns than its later ones.
         has_figures = any(kind in NUMERIC for kind in self._outside(row))

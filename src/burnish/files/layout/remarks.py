@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from burnish.files.addresses import column_letters
-from burnish.files.grid import Grid
+from burnish.files.addresses import address, column_letters
+from burnish.files.grid import Grid, is_blank
 from burnish.files.layout.sample import rows_at
-from burnish.messages import Joined, Message, Numbers
+from burnish.messages import Joined, Message, Numbers, Option
 
 QUOTED_TEXT = 50  # characters of a row that a note shows
 
@@ -51,6 +51,36 @@ class Remarks:
                 "Set aside {count:,} cells beside the table, in column {letters}.",
                 count=n_cells,
                 letters=letters,
+            )
+        )
+
+    def set_aside_side(self, columns: range) -> None:
+        """Warn that all on one side of the table is left out, and say how to read it."""
+        filled = {at: (~is_blank(self.grid.text[at])).arg_true() for at in columns}
+        filled = {at: rows for at, rows in filled.items() if len(rows)}
+        if not filled:
+            return
+        top, left = self.grid.corner
+        first = address(top + min(rows[0] for rows in filled.values()), left + min(filled))
+        last = address(top + max(rows[-1] for rows in filled.values()), left + max(filled))
+        self.warn(
+            Message.plural(
+                "Set aside {count:,} cell beside the table, in {cells}. {option} can choose it.",
+                "Set aside {count:,} cells beside the table, in {cells}. {option} can choose them.",
+                count=sum(map(len, filled.values())),
+                cells=f"{first}:{last}",
+                option=Option("cell_range"),
+            )
+        )
+
+    def doubt_columns(self, start: int) -> None:
+        """Warn that the columns from `start` on may not belong with those before."""
+        self.warn(
+            Message(
+                "The columns from {letters} on may be a second table. All were read as one, and "
+                "{option} can choose some.",
+                letters=column_letters(self.grid.corner[1] + start),
+                option=Option("cell_range"),
             )
         )
 

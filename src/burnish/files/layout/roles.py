@@ -46,6 +46,8 @@ def score_preamble(evidence: LayoutEvidence, at: int) -> float:
     row, profile = evidence.rows[at], evidence.profile
     is_lone = profile.width == 1
     extent = evidence.overlap(row) ** 2 if is_lone or len(row.filled) > 1 else 0
+    if evidence.heads_a_blank_form(at):
+        extent = 1
     score = evidence.against_data(at)
     if score < 0 and profile.fits_in(row) <= 2:
         score *= max(extent, 0.1)  # a setting's number over a column of numbers says little

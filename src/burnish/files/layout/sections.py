@@ -1,14 +1,15 @@
 """Several tables on one sheet: which is the table, and where the next one starts."""
 
 from collections.abc import Collection
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import polars as pl
 
-from burnish.cells.kinds import BLANK, VALUES
+from burnish.cells.kinds import BLANK, MARKER, VALUES
+from burnish.cells.text import FEW
 from burnish.files.grid import Grid
-from burnish.files.layout.profile import BodyProfile
-from burnish.files.layout.sample import Row, rows_at, stand_apart
+from burnish.files.layout.profile import BodyProfile, body_profile
+from burnish.files.layout.sample import PLAIN_SAMPLE, Row, rows_at, stand_apart
 from burnish.files.layout.words import is_usual_name
 
 MOST_GAPS = 50  # a table with more blank rows than this is spaced out, not stacked on others
@@ -16,30 +17,12 @@ LOOK_AHEAD = 8  # rows that hold a table's titles, its header and its first data
 FULL_TABLE = 10  # rows; a shorter table above a much larger one only introduces it
 MUCH_LARGER, DWARFED = 4, 30  # times the size of a short table, and the height of a full one
 
-
-def side_columns(grid: Grid) -> list[int]:
-    """The columns of anything that stands beside a sheet's table, past an empty column.
-
-    Such a block ends in the table's upper half, and has no names in the table's header.
-    """
-    counts = [column.count() for column in grid.text]
-    runs = groupby(range(len(counts)), key=lambda at: counts[at] > 0)
-    blocks = [list(columns) for is_filled, columns in runs if is_filled]
-    if grid.lines or len(blocks) < 2:
-        return []
-    main = max(blocks, key=lambda block: sum(counts[at] for at in block))
-    fullest = grid.text[max(main, key=counts.__getitem__)].is_not_null().arg_true()
-    if len(main) < 2 or len(fullest) < FULL_TABLE:
-        return []
-    middle, header_ends = fullest[len(fullest) // 2], fullest[1]
-    side = []
-    for block in blocks:
-        filled = [grid.text[at].is_not_null().arg_true() for at in block]
-        is_short = all(rows[-1] < middle for rows in filled)
-        is_named = all(rows[0] <= header_ends for rows in filled)
-        if is_short and not is_named:
-            side += block
-    return side
+# The evidence that a row of names in a table's body starts another, in rough natural log odds.
+NO_TABLE = -4.5
+AFTER_A_GAP, TITLED = 3.0, 1.0
+UNLIKE_DATA = 2.0  # it has words among values, or fills other columns
+OTHER_COLUMNS, OTHER_KINDS = 3.0, 3.0  # so do the rows under it; their cells are of other kinds
+HAS_VALUES = -8.0
 
 
 def main_section(sample: list[Row], n_later: int, expected: Collection[str]) -> range:
@@ -92,18 +75,57 @@ def first_export(rows: list[Row]) -> list[Row]:
 def find_next_table(
     grid: Grid, rows: pl.Series, names: list[Row], profile: BodyProfile
 ) -> int | None:
-    """The place among `rows` where, after a blank row, a table with other names starts."""
-    if not names or len(rows) < 2 or rows[-1] - rows[0] < len(rows):
+    """The place among `rows` where a table with other names starts.
+
+    Each row under a gap is a candidate, and so is each with a word in a column of values.
+    """
+    if not names or len(rows) < 2:
         return None
-    for at in (rows.diff() > 1).arg_true().head(MOST_GAPS):
+    has_gaps = rows[-1] - rows[0] >= len(rows)
+    gaps = set((rows.diff() > 1).arg_true().head(MOST_GAPS)) if has_gaps else set()
+    worded = _worded_places(grid, rows, profile)
+    is_habit = len(gaps & worded) > 1  # one word among values may follow a gap by chance
+    for at in sorted(gaps | worded):
         block = rows_at(grid, rows.slice(at, LOOK_AHEAD))
-        other = _header_among(block, names[-1])
+        other = _header_among(block, names[-1], is_habit)
         if other is None or any(_are_same_names(other, row) for row in names):
             continue
-        is_unlike = profile.names_in(other) or other.filled != names[-1].filled
-        if is_unlike and (not profile.fits_in(other) or profile.is_series(other)):
-            return int(at)
+        if at not in gaps and other is not block[0]:
+            continue
+        above = rows_at(grid, rows.head(at).tail(PLAIN_SAMPLE))
+        has_title = other is not block[0] or (len(above) > 1 and len(above[-1].filled) == 1)
+        below = [row for row in _wide(block) if row.index > other.index]
+        score = _weigh_header(
+            other, names[-1], below, profile if at in gaps else body_profile(above)
+        )
+        if score + AFTER_A_GAP * (at in gaps) + TITLED * has_title > 0:
+            return int(at - (has_title and at not in gaps))
     return None
+
+
+def _worded_places(grid: Grid, rows: pl.Series, profile: BodyProfile) -> set[int]:
+    """The places, past the first rows, of the few with a word in the first column of values."""
+    if not profile.valued:
+        return set()
+    words = grid.worded_rows(profile.valued[0])
+    if len(words) > FEW or not (later := [row for row in words if row > rows[1]]):
+        return set()
+    return set(rows.is_in(later).arg_true())
+
+
+def _weigh_header(other: Row, names: Row, below: list[Row], profile: BodyProfile) -> float:
+    """The evidence that a row of names starts another table than that of `names` and `profile`."""
+    has_values = profile.fits_in(other) > 0 and not profile.is_series(other)
+    has_values = has_values or other.kinds.count(MARKER) > 1
+    is_worded = profile.names_in(other) > 0
+    is_reshaped = other.filled != names.filled
+    return (
+        NO_TABLE
+        + HAS_VALUES * has_values
+        + UNLIKE_DATA * (is_worded or is_reshaped)
+        + OTHER_COLUMNS * (is_reshaped and all(row.filled == other.filled for row in below))
+        + OTHER_KINDS * all(map(profile.misplaced_in, below))
+    )
 
 
 def _wide(rows: list[Row]) -> list[Row]:
@@ -120,7 +142,7 @@ def _are_same_names(row: Row, other: Row) -> bool:
     return len(cells & others) * 3 >= len(cells) * 2
 
 
-def _header_among(block: list[Row], earlier: Row) -> Row | None:
+def _header_among(block: list[Row], earlier: Row, is_likely: bool = False) -> Row | None:
     """The header that a block of rows starts with, if it does. `earlier` is a row above it."""
     if len(wide := _wide(block)) < 2:
         return None
@@ -137,4 +159,5 @@ def _header_among(block: list[Row], earlier: Row) -> Row | None:
         for column, kind in enumerate(names.kinds)
     )
     is_telling = names.filled != earlier.filled or any(map(is_usual_name, names.cells))
+    is_telling = is_telling or is_likely or names is not block[0]  # under a title
     return names if over_values + is_telling > 1 and over_values else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
@@ -26,74 +27,97 @@ NAMES_SHEETS = 1.5
 HAS_NO_VALUES = IS_ONE_COLUMN = IS_PROSE = 1.0
 IS_LABELS = 2.0  # "Author:", "Date:"
 IS_SHORT, IS_LONG, HAS_FIGURES = 0.5, -2.0, -2.0
+SCATTERED = 0.25  # a table with less of its sheet's rows is one of many small ones
+
+
+class _Sheet(NamedTuple):
+    """A sheet's table, the evidence that it is only a cover, and how many rows it fills."""
+
+    name: str
+    table: RawTable
+    cover: float
+    n_rows: int
+
+    @property
+    def pivoted(self) -> set[str]:
+        """The columns of another sheet that it sums up, if it is a pivot table."""
+        names = self.table.cells.columns
+        return {found[1].strip() for found in map(PIVOT_VALUES.search, names) if found}
+
+    @property
+    def is_scattered(self) -> bool:
+        """Whether it is a dashboard or a form, of which the table is a small part."""
+        return self.n_rows > SHORT and self.table.cells.height < SCATTERED * self.n_rows
+
+    def sums_up(self, other: "_Sheet") -> bool:
+        """Whether another sheet looks like the data behind it."""
+        if self.pivoted and self.pivoted.issubset(other.table.cells.columns):
+            return True
+        return self.is_scattered and other.cover <= 0 and other.table.cells.height > self.n_rows
 
 
 def choose_sheet(book: GridSet, options: ReadOptions, expected: Sequence[str]) -> RawTable:
     """The table on the sheet asked for; or else the first, or that with most `expected` names."""
     if options.sheet is not None:
         require_known(str(options.sheet), book.names, Message("sheet"), book.source)
-        table = find_table(book.grid(str(options.sheet)), options.header_row, expected)
+        table = find_table(book.grid(str(options.sheet)), options, expected)
         return replace(table, sheet=str(options.sheet))
     refusals: list[NoTableError] = []
-    tables, merits = {}, {}
-    found = _tables(book, options.header_row, expected, refusals)
-    for name, table, cover in found:
-        known = len(set(expected).intersection(table.cells.columns))
-        tables[name], merits[name] = table, (known, -max(cover, 0))
-        if known == len(set(expected)) and (expected or cover <= 0):
+    seen: list[_Sheet] = []
+    later = _tables(book, options, expected, refusals)
+
+    def merit(sheet: _Sheet) -> tuple[int, float]:
+        return len(set(expected).intersection(sheet.table.cells.columns)), -max(sheet.cover, 0)
+
+    for sheet in later:
+        seen.append(sheet)
+        if merit(sheet)[0] == len(set(expected)) and (expected or sheet.cover <= 0):
             break
-    if not tables:
+    if not seen:
         raise _no_table(book, refusals)
-    chosen = max(merits, key=merits.__getitem__)
-    if not expected and len(book.names) > 1 and (pivoted := _pivoted(tables[chosen])):
-        for name, table, _ in found:
-            if pivoted.issubset(table.cells.columns):
-                chosen, tables[name] = name, table
-                break
+    best = max(seen, key=merit)
+    if not expected and (best.pivoted or best.is_scattered):
+        best = next((sheet for sheet in later if best.sums_up(sheet)), best)
+    chosen, table = best.name, best.table
     others = [name for name in book.names if name != chosen and book.has_cells(name)]
     if not others:
-        return tables[chosen]
+        return table
     note = Message(
         'Read the sheet "{sheet}". {option} can choose another: {others}.',
         sheet=chosen,
         option=Option("sheet"),
         others=Names(others),
     )
-    table = tables[chosen]
     is_warning = any(name not in book.hidden for name in others)
     warnings = (note, *table.warnings) if is_warning else table.warnings
     return replace(table, notes=(note, *table.notes), warnings=warnings)
 
 
 def every_table(
-    book: GridSet, header_row: int | None, expected: Sequence[str]
+    book: GridSet, options: ReadOptions, expected: Sequence[str]
 ) -> dict[str, RawTable]:
     """The table on each visible sheet. Covers and notes are left out, unless there is no other."""
-    found = list(_tables(book, header_row, expected, []))
-    proper = [sheet for sheet in found if sheet[2] <= 0]
-    return {name: table for name, table, _ in proper or found}
+    found = list(_tables(book, options, expected, []))
+    proper = [sheet for sheet in found if sheet.cover <= 0]
+    return {sheet.name: sheet.table for sheet in proper or found}
 
 
 def _tables(
-    book: GridSet, header_row: int | None, expected: Sequence[str], refusals: list[NoTableError]
-) -> Iterator[tuple[str, RawTable, float]]:
-    """Each visible sheet's name and table, and the evidence that it is only a cover."""
+    book: GridSet, options: ReadOptions, expected: Sequence[str], refusals: list[NoTableError]
+) -> Iterator[_Sheet]:
+    """The visible sheets that have a table."""
     for name in book.names:
         if name in book.hidden:
             continue
         grid = book.grid(name)
         try:
-            table = replace(find_table(grid, header_row, expected), sheet=name)
+            table = replace(find_table(grid, options, expected), sheet=name)
         except NoTableError as refusal:
             refusals.append(refusal)
             continue
         is_alone = len(book.names) == 1 or grid.is_ours
-        yield name, table, 0 if is_alone else _weigh_cover(name, grid, table, book.names)
-
-
-def _pivoted(table: RawTable) -> set[str]:
-    """The columns of another sheet that a table sums up, if it is a pivot table."""
-    return {found[1].strip() for found in map(PIVOT_VALUES.search, table.cells.columns) if found}
+        cover = 0 if is_alone else _weigh_cover(name, grid, table, book.names)
+        yield _Sheet(name, table, cover, n_rows=0 if is_alone else len(grid.filled_rows()))
 
 
 def _weigh_cover(name: str, grid: Grid, table: RawTable, sheets: list[str]) -> float:

@@ -14,6 +14,7 @@ ROUNDED, EXACT = 0.002, 1e-9  # how near a total is to the sum of rounded figure
 # chance, and many cannot.
 WEAK_SUM, SUM, STRONG_SUM = 2.0, 3.0, 4.5
 MANY_PARTS, LARGE = 4, 100
+MOST_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,17 @@ class _Running:
             return 0
         return STRONG_SUM if value != round(value, 2) else WEAK_SUM
 
+    def is_rounded_mean(self, at: int, stop: int) -> bool:
+        """Whether the row at `at` has the mean of those before `stop`, to its own decimals."""
+        value, parts = self.values[at], self.sizes[stop]
+        if value is None or parts < 2:
+            return False
+        decimals = next(
+            (n for n in range(MOST_DECIMALS) if value == round(value, n)), MOST_DECIMALS
+        )
+        # The parts may be rounded too, so the last digit may be out by one.
+        return bool(abs(self.sums[stop] / parts - value) < 10.0**-decimals)
+
 
 @dataclass(frozen=True)
 class Sums:
@@ -91,6 +103,10 @@ class Sums:
                 evidence = max(evidence, reading.weigh_mean(at, start, stop))
             best[reading.column] = max(best.get(reading.column, 0), evidence)
         return [evidence for evidence in best.values() if evidence]
+
+    def count_means(self, at: int, stop: int) -> int:
+        """In how many columns a row has the mean of those before `stop`, however it is rounded."""
+        return len({each.column for each in self.readings if each.is_rounded_mean(at, stop)})
 
     def dwarfs(self, at: int, factor: float = 1) -> bool:
         """Whether the row has a figure over `factor` times any other in its column."""

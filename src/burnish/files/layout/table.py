@@ -6,16 +6,19 @@ from dataclasses import replace
 import polars as pl
 
 from burnish.errors import BurnishError
+from burnish.files.addresses import split_range
 from burnish.files.grid import Grid
+from burnish.files.layout.beside import divide
 from burnish.files.layout.body import find_body
 from burnish.files.layout.columns import BodyColumn, merged_copies, table_positions, take_columns
 from burnish.files.layout.header import HeaderRows, find_header, header_at
 from burnish.files.layout.naming import header_names
 from burnish.files.layout.ragged import check_field_counts, has_row_names
-from burnish.files.layout.remarks import Remarks
+from burnish.files.layout.remarks import QUOTED_TEXT, Remarks
 from burnish.files.layout.sample import LEAST_SAMPLE, Row, first_rows, rows_at
-from burnish.files.layout.sections import first_export, main_section, side_columns
+from burnish.files.layout.sections import first_export, main_section
 from burnish.files.names import final_names
+from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
 from burnish.messages import Message, Option
 
@@ -27,21 +30,67 @@ class NoTableError(BurnishError):
     """A grid holds no rows of data. Another sheet may."""
 
 
-def find_table(grid: Grid, header_row: int | None, expected: Sequence[str]) -> RawTable:
+def find_table(grid: Grid, options: ReadOptions, expected: Sequence[str]) -> RawTable:
     """The table's body under its names.
 
-    `header_row` counts from 1, is 0 for none, or None to find it. With the `expected` names of a
-    recipe, a row is set aside only if it cannot be data.
+    With the `expected` names of a recipe, a row is set aside only if it cannot be data.
     """
+    header_row, known = options.header_row, frozenset(expected)
+    if options.cell_range is not None:
+        grid = _within(grid, options.cell_range)
     remarks = Remarks(grid, [*grid.notes, *grid.warnings], list(grid.warnings))
     if grid.is_ours and header_row in (None, 1) and grid.height > 1:
         return _as_written(grid, remarks)
-    grid = _without_side_blocks(grid, expected, remarks)
     filled = grid.filled_rows()
     if len(filled) == 0:
         raise NoTableError("{source} is empty: it holds no data.", source=grid.source)
-    known = frozenset(expected)
     sample = first_rows(grid, filled)
+    if options.cell_range is None:
+        columns, doubtful = divide(grid, sample, header_row, known)
+        if len(columns) < len(grid.text):
+            table = _read_columns(grid, columns, doubtful, options, known)
+            if known.issubset(table.cells.columns) or not known.intersection(table.cells.columns):
+                return table
+        elif doubtful is not None:
+            remarks.doubt_columns(doubtful)
+    return _read(grid, filled, sample, header_row, known, remarks)
+
+
+def _within(grid: Grid, cell_range: str) -> Grid:
+    """The part of a grid that the user named."""
+    rows, columns = split_range(cell_range) or (range(0), range(0))
+    top, left = grid.corner
+    rows = range(max(rows.start - top, 0), min(rows.stop - top, grid.height))
+    columns = range(max(columns.start - left, 0), min(columns.stop - left, len(grid.text)))
+    if not rows or not columns or len((part := grid.cropped(rows, columns)).filled_rows()) == 0:
+        raise NoTableError("{source} has no data in {cells}.", source=grid.source, cells=cell_range)
+    return part
+
+
+def _read_columns(
+    whole: Grid, columns: range, doubtful: int | None, options: ReadOptions, known: frozenset[str]
+) -> RawTable:
+    """The table in some of a grid's columns, with a warning of what stands beside it."""
+    grid = whole.cropped(range(whole.height), columns)
+    remarks = Remarks(whole, [*grid.notes, *grid.warnings], list(grid.warnings))
+    remarks.set_aside_side(range(columns.start))
+    remarks.set_aside_side(range(columns.stop, len(whole.text)))
+    if doubtful is not None:
+        remarks.doubt_columns(doubtful)
+    filled = grid.filled_rows()
+    sample = first_rows(grid, filled)
+    return _read(grid, filled, sample, options.header_row, known, replace(remarks, grid=grid))
+
+
+def _read(
+    grid: Grid,
+    filled: pl.Series,
+    sample: list[Row],
+    header_row: int | None,
+    known: frozenset[str],
+    remarks: Remarks,
+) -> RawTable:
+    """The table in all of a grid's columns. `sample` is the first of its `filled` rows."""
     header = _header(grid, filled, sample, header_row, known)
     rows = _require_rows(grid, filled.slice(header.size))
     _remark_on(header, header_row, remarks)
@@ -75,23 +124,6 @@ def find_table(grid: Grid, header_row: int | None, expected: Sequence[str]) -> R
             }
             for export in body.exports
         },
-    )
-
-
-def _without_side_blocks(grid: Grid, expected: Sequence[str], remarks: Remarks) -> Grid:
-    """The grid with the columns beside its table emptied."""
-    side = side_columns(grid)
-    if not side or any(grid.text[at].is_in(list(expected)).any() for at in side if expected):
-        return grid
-    remarks.set_aside_beside(side, sum(grid.text[at].count() for at in side))
-    text = [
-        column.clear(grid.height) if at in side else column for at, column in enumerate(grid.text)
-    ]
-    return replace(
-        grid,
-        text=text,
-        typed={at: column for at, column in grid.typed.items() if at not in side},
-        merges=[merge for merge in grid.merges if merge.left not in side],
     )
 
 
@@ -131,6 +163,15 @@ def _remark_on(header: HeaderRows, number: int | None, remarks: Remarks) -> None
     remarks.set_aside([row.index for row in header.preamble], Message("above the table"))
     metadata = Message("the columns' units or descriptions")
     remarks.set_aside([row.index for row in header.metadata], metadata)
+    if header.may_be_data:
+        remarks.warn(
+            Message(
+                'Took "{text}" for a name, though it is much like the cells under it. If the table '
+                "has no header, pass {option}.",
+                text=header.names[0].first[:QUOTED_TEXT],
+                option=Option("header_row", 0),
+            )
+        )
     if not header.names and number is None:
         remarks.warn(
             Message(
@@ -146,7 +187,7 @@ def _raw_table(columns: Mapping[str, BodyColumn], remarks: Remarks) -> RawTable:
         remarks.grid.source,
         notes=tuple(remarks.notes),
         warnings=tuple(remarks.warnings),
-        is_workbook=remarks.grid.lines is None,
+        is_workbook=remarks.grid.separator is None,
         separator=remarks.grid.separator,
         numbers={name: c.numbers for name, c in columns.items() if c.numbers is not None},
         units={name: column.unit for name, column in columns.items() if column.unit},

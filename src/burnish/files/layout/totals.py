@@ -53,6 +53,7 @@ def find_totals(grid: Grid, rows: pl.Series, profile: BodyProfile, cautious: boo
     closing = len(rows)
     while closing - 1 in suspects:
         closing -= 1
+    declared = {cells.top for cells in grid.totals}
     totals, section, levels = [], 0, set()
     for at, row in suspects.items():
         label, is_nameless = labels[at], _lacks_names(row, profile)
@@ -64,7 +65,7 @@ def find_totals(grid: Grid, rows: pl.Series, profile: BodyProfile, cautious: boo
             spans = {(section, at), (0, at)} if at else {(1, len(rows))}
             suspect = _Suspect(row, at, label, is_closing=at >= closing, spans=spans)
             is_total = _is_total(suspect, sums, profile, cautious)
-        if is_total or row.index in grid.totals:
+        if is_total or row.index in declared:
             totals.append(row.index)
             section = at + 1
         elif label:
@@ -107,6 +108,8 @@ def _is_total(suspect: _Suspect, sums: Sums, profile: BodyProfile, cautious: boo
         return bool(matches) and score > 0
     if suspect.is_closing and _LABEL.fullmatch(label) and sums.columns:
         score += DWARFS * (not figures or sums.dwarfs(suspect.at))
+    elif suspect.at == 0 and _LABEL.fullmatch(label) and len(sums.rows) > MANY_ROWS:
+        score += DWARFS * sums.dwarfs(0, TOWERING)
     elif suspect.is_closing and label and suspect.at >= MANY_ROWS:
         score += TOWERS * sums.dwarfs(suspect.at, TOWERING)
     return score > 0
@@ -126,7 +129,8 @@ def _suspects(
     """The rows that may be totals, by their places: labelled ones, and large ones at either end."""
     last = len(rows) - 1
     ends = {0, 1, *range(max(len(rows) - LAST_ROWS, 0), len(rows))}
-    declared = rows.is_in(list(grid.totals)).arg_true().to_list() if grid.totals else []
+    tops = [cells.top for cells in grid.totals]
+    declared = rows.is_in(tops).arg_true().to_list() if tops else []
     places = sorted({*_mentions(grid, rows, profile), *ends, *declared})
     found = dict(zip(places, rows_at(grid, rows.gather(places)), strict=True))
     near = [found[at] for at in ends] + list(profile.rows[: 2 * MANY_PARTS])

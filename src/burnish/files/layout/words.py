@@ -11,13 +11,16 @@ _NAME_WORDS = frozenset(
     date time timestamp day month year value amount price cost count total qty quantity rate score
     description desc comment comments note notes remark status country region state city address
     email phone url link item product customer account sex gender age record question answer text
+    county province district town company school department brand model species genus measure
+    column field variable keyword word term tag author subject symbol ticker countries names
     datum zeit betrag nom fecha nombre дата
     """.split()  # noqa: SIM905
 )
 _NAME_ENDINGS = re.compile(
     "(?:[号號码碼额額率量数數]|名[称稱字]|姓名|日期|[时時][间間]|年份|月份"
     "|[类類][型别別]|[备備][注註]|地[区區址]|性[别別]|年[龄齡]|[价價]格"
-    "|[状狀][态態]|[项項]目|指[标標]|[内內]容|[标標][题題])$"
+    "|[状狀][态態]|[项項]目|指[标標]|[内內]容|[标標][题題]"
+    "|城市|省份|[国國]家|部[门門]|[关關][键鍵][词詞字])$"
 )
 _WORD = re.compile("[A-Z]+(?![a-z])|[^\\W\\d_][a-zа-я]*")
 
@@ -37,7 +40,7 @@ LABELLED = re.compile(r"^#|^//|[:：]$|^[^\d:：]{1,20}(?:: |：)|^[^\d:：\x00-
 NOTE = re.compile(
     r"(?i)^(?:[*†‡※©]|# |\(?\d\) |\([a-z]\) |\[\d\] |[¹²³]|\(?\d[\d,]* (?:rows?|records?)\b"
     r"|[-=`+]{3}"
-    r"|(?:notes?|sources?|data source|n\.?b\.?|quelle|hinweis|anmerkung|fuente|nota|fonte|remarque"
+    r"|(?:(?:foot)?notes?|sources?|data source|n\.?b\.?|quelle|hinweis|anmerkung|fuente|nota|fonte|remarque"
     r"|источник|примечание|注释?|註|[备備附][注註考]|[说說]明|(?:[数數][据據]|[资資]料)?[来來]源"
     r"|出[典所处]|制表人?|填表人|审核人?|[单單]位|출처|자료|비고|주)\s*\d?\s*(?:[:：]|$)"
     r"|(?:generated|exported|printed|prepared|created|downloaded|last updated)"
@@ -46,7 +49,7 @@ NOTE = re.compile(
 # The name or the heading of a sheet that only introduces the others.
 FRONT_MATTER = re.compile(
     r"(?i)(?:table of )?contents?|index|toc|cover.*|read ?me|about.*|intro\w*|info\w*|instructions?"
-    r"|(?:explanatory )?notes?|meta ?data|(?:data )?dictionary|legend|inhalt\w*|sommaire|índice"
+    r"|(?:explanatory )?notes?|meta ?data|.*dictionary|codebook|legend|inhalt\w*|sommaire|índice"
     r"|目[录錄次]|封面|索引|\w{0,4}[说說]明|简介"
 )
 # What a pivot table calls its values. The group is the column that they are worked out from.

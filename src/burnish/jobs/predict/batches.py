@@ -30,7 +30,8 @@ class ReadWhole(Exception):
 
 def large_file_batches(source: Source, expected: Sequence[str]) -> Iterator[RawTable] | None:
     """The batches of a file that is worth reading so, or else None. They may raise `ReadWhole`."""
-    if not isinstance(source.given, str | os.PathLike) or source.options.header_row is not None:
+    is_placed = source.options.header_row is not None or source.options.cell_range is not None
+    if not isinstance(source.given, str | os.PathLike) or is_placed:
         return None
     path = Path(os.path.expanduser(source.given))  # noqa: PTH111  (pathlib's raises on ~nobody)
     if not path.is_file():

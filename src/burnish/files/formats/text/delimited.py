@@ -43,7 +43,7 @@ def read_delimited(data: bytes, source: str, expected: Sequence[str]) -> Grid:
                 cause=str(error).splitlines()[0],
             ) from error
     columns, notes = _without_guards(table.get_columns(), lines.data)
-    return Grid(columns, source, lines=lines, notes=notes)
+    return Grid(columns, source, separator=separator, lines=lines, notes=notes)
 
 
 def _with_newlines(data: bytes) -> bytes:

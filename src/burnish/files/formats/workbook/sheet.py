@@ -53,11 +53,11 @@ def sheet_grid(sheet: CalamineSheet, survey: Survey, source: str) -> Grid:
         typed={at: values for at, (_, values) in enumerate(columns) if values is not None},
         affixes=_affixes(survey.formatted, sheet.start, height),
         merges=[
-            Merge(m.top - top, m.left - left, m.bottom - top, m.right - left).within(height, width)
+            m.moved(-top, -left).within(height, width)
             for m in merges
             if inside(m.top, m.left) and m.top <= m.bottom and m.left <= m.right
         ],
-        totals=[row - top for row in survey.totals],
+        totals=[cells.moved(-top, -left) for cells in survey.totals],
         warnings=tuple(_warnings(survey, range(top, top + height))),
     )
 

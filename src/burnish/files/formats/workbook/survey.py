@@ -25,4 +25,4 @@ class Survey:
     errors: Sequence[tuple[int, int]] = ()  # that the reader takes for values
     uncalculated: Sequence[tuple[int, int]] = ()  # formulas that have no value
     hidden_rows: Sequence[int] = ()
-    totals: Sequence[int] = ()  # the totals rows of defined tables
+    totals: Sequence[Merge] = ()  # the totals rows of defined tables

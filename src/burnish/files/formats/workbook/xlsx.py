@@ -170,11 +170,12 @@ def _uncalculated(content: bytes, workbook: bytes) -> list[tuple[int, int]]:
     return sorted(cells)
 
 
-def _totals_rows(package: Package, part: str) -> Iterator[int]:
+def _totals_rows(package: Package, part: str) -> Iterator[Merge]:
     for path in package.links(part).values():
         table = re.search(rb"<(?:\w+:)?table\b[^>]*", package.read(path, PEEK))
         if table and b'totalsRowCount="1"' in table[0] and (ends := re.search(_RANGE, table[0])):
-            yield _range(*ends.groups()).bottom
+            cells = _range(*ends.groups())
+            yield cells._replace(top=cells.bottom)
 
 
 def _check_extent(content: bytes, source: str) -> None:

@@ -1,0 +1,157 @@
+"""Sheets with several tables, side by side or stacked, and rows of workings at a table's ends."""
+
+import pytest
+
+import burnish
+from burnish import BurnishError
+from burnish.files.options import ReadOptions
+from burnish.files.source import Source
+
+TOWNS = ["York", "Bath", "Hull", "Ely", "Rye", "Wells", "Leeds", "Derby", "Truro", "Ripon", "Looe"]
+FARMS = [
+    ("Town", "Farms", "Sheep"),
+    *((town, 14 + n * n % 7, 310 + n * 37 % 90) for n, town in enumerate(TOWNS)),
+]
+VANS = [("Van", "Load"), ("Ford", 7.5), ("Fiat", 9.0), ("Opel", 2.5), ("Iveco", 6.0)]
+
+
+def side_by_side(left, right, down=0, gap=1):
+    right = [()] * down + right
+    blank = (None,) * len(left[0])
+    return [
+        (*(left[n] if n < len(left) else blank), *[None] * gap, *(right[n : n + 1] or [()])[0])
+        for n in range(max(len(left), len(right)))
+    ]
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def sheet(request, saved, workbook):
+    def save(rows):
+        if request.param == "xlsx":
+            return workbook(Data=rows)
+        return saved(" / ".join(",".join("" if c is None else str(c) for c in r) for r in rows))
+
+    return save
+
+
+@pytest.mark.parametrize(("down", "place"), [(0, "E1:F5"), (3, "E4:F8"), (10, "E11:F15")])
+def test_a_table_beside_the_first_is_set_aside_and_can_be_chosen(
+    sheet, rows_of, caplog, down, place
+):
+    path = sheet(side_by_side(FARMS, VANS, down))
+    assert rows_of(path) == FARMS
+    assert f"10 cells beside the table, in {place}" in caplog.text
+    assert rows_of(path, cell_range=place) == VANS
+    assert rows_of(path, expected=VANS[0]) == VANS
+
+
+def test_a_far_larger_table_is_read_though_it_is_second(sheet, rows_of):
+    path = sheet(side_by_side(VANS, FARMS))
+    assert rows_of(path) == FARMS
+    assert Source(path).load().addresses("Farms", [0]).to_list() == ["E2"]
+
+
+@pytest.mark.parametrize(
+    "right",
+    [
+        [("Cows", "Pigs"), *((n, 30 - n) for n in range(11))],
+        [("Town", "Pigs"), *((town, 4) for town in TOWNS[:6])],
+        [("Remarks",), ("Flooded",), ("New owner",)],
+        [("Sold", "Buyer"), (), (12, "Kerr"), (), (), (), (), (3, "Bell")],
+    ],
+)
+def test_columns_of_the_same_rows_stay_past_an_empty_one(sheet, caplog, right):
+    table = burnish.read(sheet(side_by_side(FARMS, right)))
+    assert table.shape == (11, 3 + len(right[0]))
+    assert not caplog.text
+
+
+def test_a_list_in_two_panels_loses_no_row(sheet, caplog):
+    table = burnish.read(sheet(side_by_side(FARMS[:8], [FARMS[0], *FARMS[8:]])))
+    assert [*table["Town"], *table["Town_2"].drop_nulls()] == TOWNS
+    assert "from E on may be a second table" in caplog.text
+
+
+def test_a_recipe_that_knows_both_sides_keeps_both(sheet, rows_of):
+    names = (*FARMS[0], *VANS[0])
+    assert rows_of(sheet(side_by_side(FARMS, VANS)), expected=names)[0] == names
+
+
+def test_the_totals_row_of_a_table_at_the_side_is_not_the_main_ones(workbook, rows_of):
+    def finish(_, sheet):
+        columns = [{"header": "Van", "total_string": "Total"}, {"header": "Load"}]
+        sheet.add_table("E1:F6", {"total_row": True, "columns": columns, "data": VANS[1:]})
+
+    assert rows_of(workbook(finish, Data=FARMS)) == FARMS
+
+
+@pytest.mark.parametrize("title", [[], [("Transport",)]])
+def test_a_table_right_under_another_is_set_aside(sheet, rows_of, title):
+    assert rows_of(sheet([*FARMS, *title, *VANS])) == FARMS
+
+
+def test_a_title_over_a_repeated_header_is_no_row(sheet, rows_of):
+    assert rows_of(sheet([*FARMS[:6], (), ("The south",), FARMS[0], *FARMS[6:]])) == FARMS
+
+
+@pytest.mark.parametrize(
+    "workings",
+    [
+        [("Max", 18, 391), ("Min", 14, 310), ("Std dev", 1.5, 26.9), ("Count", 11, 11)],
+        [("ave.", 15.9, 347.7)],
+        [("最高分", 18, 391), ("平均分", 15.91, 347.73)],
+        [(), (None, "Rent", 0.4), (None, "Feed", 2.2)],
+    ],
+)
+def test_workings_under_a_table_are_set_aside(sheet, rows_of, workings):
+    assert rows_of(sheet([*FARMS, *workings])) == FARMS
+
+
+@pytest.mark.parametrize("last", [("Max", 15, 320), ("Average", 40, 20), ("Ayr", "closed", None)])
+def test_a_last_row_that_only_sounds_like_workings_stays(sheet, caplog, last):
+    assert burnish.read(sheet([*FARMS, last])).height == 12
+    assert not caplog.text
+
+
+def test_figures_with_no_name_at_the_end_stay_with_a_warning(sheet, caplog):
+    assert burnish.read(sheet([*FARMS, (None, 1.4, 0.7)])).height == 12
+    assert "Kept row 13: it has figures but no name" in caplog.text
+
+
+def test_a_first_total_need_not_add_up_if_small_figures_are_withheld(sheet, rows_of):
+    assert rows_of(sheet([FARMS[0], ("Total", 190, 4200), *FARMS[1:]])) == FARMS
+
+
+def test_a_sheet_of_many_small_tables_gives_way_to_the_data(workbook, rows_of):
+    blocks = [
+        [(f"By {n}", f"Mean {n}"), ("a", 1.5), ("b", 2.5), ("c", 4.5), ()] for n in "stuvwxyz"
+    ]
+    data = [("Order", "Price"), *((f"K-{n}", n % 9 + 0.5) for n in range(99))]
+    assert (
+        rows_of(workbook(Board=[row for block in blocks for row in block] * 2, Data=data)) == data
+    )
+
+
+def test_a_form_whose_columns_are_yet_to_be_filled_has_their_names(sheet, rows_of):
+    rows = rows_of(sheet([("Molecule", "Energy", "Bond", "Gap"), *((town,) for town in TOWNS)]))
+    assert rows[:2] == [("Molecule", "Energy", "Bond", "Gap"), ("York", None, None, None)]
+
+
+def test_a_corner_that_labels_the_years_is_in_no_name(sheet, rows_of):
+    rows = [(town, "Urban", 40.5 + n, 60.5 - n) for n, town in enumerate(TOWNS)]
+    path = sheet([("Period", None, 2021, 2022), ("Area", "Residence"), *rows])
+    assert rows_of(path)[0] == ("Area", "Residence", "2021", "2022")
+
+
+def test_a_range_may_be_whole_columns_and_keeps_the_addresses(sheet):
+    raw = Source(sheet(FARMS), ReadOptions(cell_range="$b:$z")).load()
+    assert raw.cells.shape == (11, 2)
+    assert raw.addresses("Sheep", [10]).to_list() == ["C12"]
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"), [("B2", "not a range"), ("C9:A1", "not a range"), ("H1:J9", "no data in H1")]
+)
+def test_a_range_that_is_none_or_is_empty_is_refused(sheet, text, fault):
+    with pytest.raises(BurnishError, match=fault):
+        burnish.read(sheet(FARMS), cell_range=text)
