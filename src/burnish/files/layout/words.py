@@ -40,7 +40,8 @@ LABELLED = re.compile(r"^#|^//|[:：]$|^[^\d:：]{1,20}(?:: |：)|^[^\d:：\x00-
 NOTE = re.compile(
     r"(?i)^(?:[*†‡※©]|# |\(?\d\) |\([a-z]\) |\[\d\] |[¹²³]|\(?\d[\d,]* (?:rows?|records?)\b"
     r"|[-=`+]{3}"
-    r"|(?:(?:foot)?notes?|sources?|data source|n\.?b\.?|quelle|hinweis|anmerkung|fuente|nota|fonte|remarque"
+    r"|(?:(?:foot)?notes?|sources?|data source|n\.?b\.?|quelle|hinweis|anmerkung"
+    r"|fuente|nota|fonte|remarque"
     r"|источник|примечание|注释?|註|[备備附][注註考]|[说說]明|(?:[数數][据據]|[资資]料)?[来來]源"
     r"|出[典所处]|制表人?|填表人|审核人?|[单單]位|출처|자료|비고|주)\s*\d?\s*(?:[:：]|$)"
     r"|(?:generated|exported|printed|prepared|created|downloaded|last updated)"

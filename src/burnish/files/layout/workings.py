@@ -90,7 +90,7 @@ def _weigh(grid: Grid, rows: pl.Series, run: list[Row], profile: BodyProfile) ->
     is_under = run[0].index == rows[-1]
     others = rows.head(-len(run)) if is_under else rows.slice(len(run))
     step = abs(run[-1].index - others[-1 if is_under else 0])
-    is_set_off = is_under and step > 1 and others[-1] - others[0] < len(others) / DENSE
+    is_set_off: bool = is_under and step > 1 and others[-1] - others[0] < len(others) / DENSE
     labels = {_statistic(row).casefold() for row in run if is_under} - {""}
     n_rows = len(run)
     score = PRIOR + SET_OFF * is_set_off + LONG_TABLE * (len(others) >= MANY_ROWS)
