@@ -1,7 +1,7 @@
 """What every page has: the top bar, the side bar, and the place where a screen is drawn."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import cache, partial
 from importlib import import_module
 from importlib.resources import files
@@ -15,8 +15,9 @@ from burnish.app.navigation import HOME, NO_PROJECT, SCREENS, SECTIONS, Screen, 
 from burnish.app.store.project import Project
 from burnish.app.store.record import Settings
 from burnish.app.store.workspace import Workspace
-from burnish.app.widgets import box, button, empty, problem, text
-from burnish.app.work import Job, as_user_error, wait
+from burnish.app.widgets import box, button, empty, problem, text, toast
+from burnish.app.work import Job, as_user_error, run, wait
+from burnish.control import Control
 from burnish.errors import BurnishError, Cancelled
 from burnish.messages import Message, current_language
 
@@ -42,6 +43,9 @@ class Frame:
         self._project: Project | None = None
         self._shown: Settings | None = None  # the settings that the screen was drawn for
         self._drawing: asyncio.Task[None] | None = None
+        self._revisions = 0  # under way in this tab
+        # A screen may set this to follow a change of the table in place, and not be drawn afresh.
+        self.refresh: Callable[[Cleaned], Awaitable[None]] | None = None
         ui.context.client.storage["frame"] = self
         ui.colors(primary=COPPER)
         ui.add_head_html(_head(current_language()))
@@ -77,6 +81,7 @@ class Frame:
         """Draw the screen afresh, from what is saved."""
         if self._drawing:
             self._drawing.cancel()
+        self.refresh = None
         for part in (self._top, self._side, self._main, self.notices):
             part.clear()
         refused = self._open_project()
@@ -91,13 +96,23 @@ class Frame:
             self._drawing = background_tasks.create(self._draw_screen(), context=self._main)
 
     def change(self, edit: Callable[[Settings], Settings]) -> None:
-        """Change the project's settings. The caller updates its own screen; other tabs follow."""
+        """Change the project's settings, and draw the screen afresh. Other tabs follow."""
+        n_corrections = len(self.project.settings.corrections)
         self.project.change(edit)
-        self.is_up_to_date()
+        if len(self.project.settings.corrections) < n_corrections:
+            toast(Message("Cells that you corrected are as saved again. Undo brings them back."))
+        self.redraw()
 
-    def is_up_to_date(self) -> None:
-        """Note that the screen shows the project's present settings."""
-        self._shown = self._project.settings if self._project else None
+    async def revise(self, edit: Callable[[Settings], Settings]) -> None:
+        """Change the settings only if the table can be made that way, and otherwise say why not."""
+        await self._follow(partial(self.project.change_if_sound, edit))
+
+    async def follow(self) -> None:
+        """Bring the screen up to date with the saved settings."""
+        if self.refresh:
+            await self._follow(self.project.cleaned)
+        else:
+            self.redraw()
 
     async def cleaned(self) -> "Cleaned | None":
         """The clean table, with progress shown here. On None, the screen already says why."""
@@ -112,7 +127,7 @@ class Frame:
         project = self.project
         if cleaned := project.cleaned_if_ready():
             return cleaned
-        return await wait(Job(lambda _: project.cleaned()), Message("Reading and cleaning"))
+        return await wait(Job(project.cleaned), Message("Reading the table"))
 
     def show_failure(self, error: BurnishError) -> None:
         """Say why there is no table, and offer the way on."""
@@ -185,13 +200,29 @@ class Frame:
         if screen is self._screen:
             anchor.props('aria-current="page"')
 
-    def _follow_other_tabs(self) -> None:
+    async def _follow(self, work: Callable[[Control], "Cleaned"]) -> None:
+        self._revisions += 1
+        try:
+            with self.notices:
+                for earlier in [each for each in self.notices if "problem" in each.classes]:
+                    earlier.delete()
+                await run(work, Message("Cleaning the table"))
+            cleaned = self.project.cleaned_if_ready()
+            if cleaned and self.refresh:
+                self._shown = self.project.settings
+                await self.refresh(cleaned)
+            elif self._shown != self.project.settings and self._revisions == 1:
+                self.redraw()
+        finally:
+            self._revisions -= 1
+
+    async def _follow_other_tabs(self) -> None:
         try:
             is_stale = self._project is not None and self._project.settings != self._shown
         except (OSError, BurnishError):  # it was discarded, or its file was damaged
-            is_stale = True
-        if is_stale:
-            self.redraw()
+            return self.redraw()
+        if is_stale and not self._revisions:
+            await self.follow()
 
     def _show_error(self, error: Exception) -> None:
         with self.notices:
@@ -209,4 +240,9 @@ document.documentElement.lang = "{language}";
 addEventListener("popstate", () => location.reload());
 // A file dropped beside a drop zone would otherwise replace the page.
 for (const type of ["dragover", "drop"]) addEventListener(type, (e) => e.preventDefault());
+addEventListener("keydown", (e) => {{
+  const key = (e.ctrlKey || e.metaKey) && !e.target.matches("input, textarea") && e.key.toLowerCase();
+  const action = {{ z: e.shiftKey ? "redo" : "undo", y: "redo" }}[key];
+  if (action) document.querySelector(`button.${{action}}`)?.click();
+}});
 </script>"""

@@ -22,11 +22,16 @@ class Screen:
 HOME = Screen("", Message("Projects"), "home", "screens.home", needs_project=False)
 SECTIONS: dict[Message, list[Screen]] = {
     Message("Table"): [
+        Screen("open", Message("Sheet as saved"), "grid_on", "screens.sheet"),
         Screen("clean", Message("Clean"), "auto_fix_high", "screens.clean"),
+        Screen("shape", Message("Stack, reshape"), "layers", "screens.shape"),
+        Screen("join", Message("Join"), "join_inner", "screens.join"),
+        Screen("duplicates", Message("Duplicates"), "people_outline", "screens.duplicates"),
     ],
     Message("Model"): [],
     Message("Tools"): [],
     Message("Share"): [
+        Screen("download", Message("Download"), "file_download", "screens.download"),
         Screen("reproduce", Message("Reproduce"), "code", "screens.reproduce"),
     ],
 }

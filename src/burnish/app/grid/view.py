@@ -1,7 +1,7 @@
 """A table as a grid sees it: sorted, filtered, and cut into blocks of text."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -32,6 +32,10 @@ class View:
     captions: Mapping[str, str] = field(default_factory=dict)  # a second line under each name
     _ordered: tuple[object, pl.Series] | None = field(default=None, init=False)
     _lock: Lock = field(default_factory=Lock, init=False)
+
+    def of_rows(self, only: pl.Series | None) -> "View":
+        """The same table with only these rows on show, or with all."""
+        return replace(self, only=only)
 
     def columns(self) -> list[dict[str, Any]]:
         """What the browser needs to lay the columns out."""

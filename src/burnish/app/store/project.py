@@ -1,5 +1,6 @@
 """One project: its files, what the user has decided, and the clean table that follows."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from pathlib import Path
@@ -11,7 +12,8 @@ from msgspec.structs import replace
 
 from burnish.app.store.record import Record, Settings, Step, read_record, write_record
 from burnish.app.store.review import review_workbook
-from burnish.messages import current_language
+from burnish.app.store.tables import Tables, undecided_keywords
+from burnish.control import Control
 from burnish.outputs import Earlier, Output, save_all
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from burnish.jobs.clean.result import Cleaned
 
 RECORD, FILES, REVIEWS = "project.json", "files", "reviews"
+CLEAN_FILE = "clean.parquet"
 MOST_UNDONE = 100  # each is a whole copy of the settings, and the file is rewritten at each change
 
 
@@ -36,7 +39,7 @@ class Project:
         self._writing = RLock()
         self._cleaning = Lock()
         self._read: tuple[tuple[int, int], Record] | None = None
-        self._cleaned: tuple[Settings, str, Cleaned] | None = None
+        self._tables = Tables(folder)
 
     @property
     def key(self) -> str:
@@ -75,30 +78,43 @@ class Project:
 
     def keywords(self) -> dict[str, Any]:
         """The keywords with which `clean`, `fit` or `run` makes this project's table of `data`."""
-        return self._keywords(self.settings)
+        settings = self.settings
+        keywords = undecided_keywords(settings, self.folder)
+        if settings.decisions or settings.corrections:
+            keywords["review"] = self._review(settings)
+        return keywords
 
-    def cleaned(self) -> "Cleaned":
+    def cleaned(self, control: Control | None = None) -> "Cleaned":
         """The clean table as it now stands. This may take long, so call it from a job."""
-        from burnish.jobs.clean.job import clean
-
         with self._cleaning:
-            if found := self.cleaned_if_ready():
-                return found
             settings = self.settings
-            files = [self.folder / name for name in settings.files]
-            cleaned: Cleaned = clean(files, **self._keywords(settings))
-            self._cleaned = settings, current_language(), cleaned
+            cleaned, fitting = self._tables.clean(settings, control)
+            with self._writing:
+                if fitting != settings and self.settings == settings:
+                    self._save(settings=fitting)
             return cleaned
 
     def cleaned_if_ready(self) -> "Cleaned | None":
-        """The clean table, if it is at hand. Its reasons are in a language, so that must match."""
-        held = self._cleaned
-        return held[2] if held and held[:2] == (self.settings, current_language()) else None
+        """The clean table, if it is at hand."""
+        return self._tables.ready(self.settings)
+
+    def clean_file(self) -> Path:
+        """The clean table as a file that keeps its types, for a tool to read. Call it from a job."""
+        path, cleaned = self.folder / CLEAN_FILE, self.cleaned()
+        save_all([dataclasses.replace(cleaned.table_output(path), earlier=Earlier.REPLACE)])
+        return path
 
     def release(self) -> None:
         """Free the memory that its tables take."""
-        self._cleaned = None
+        self._tables = Tables(self.folder)
         self.memory.clear()
+
+    def change_if_sound(self, edit: Callable[[Settings], Settings], control: Control) -> "Cleaned":
+        """Like `change`, unless the table cannot be made that way: then it raises, and saves none."""
+        with self._cleaning:
+            cleaned, fitting = self._tables.clean(edit(self.settings), control)
+            self.change(lambda _: fitting)
+            return cleaned
 
     def change(self, edit: Callable[[Settings], Settings]) -> None:
         """Change the settings, in a way that `undo` takes back."""
@@ -152,14 +168,6 @@ class Project:
         """The step that writes the clean table, for a tool's steps to begin with."""
         step = Step("clean", [self.data], self.keywords(), save)
         return msgspec.convert(self._plain(step), Step)
-
-    def _keywords(self, settings: Settings) -> dict[str, Any]:
-        keywords = dict(settings.options)
-        if settings.recipe:
-            keywords["recipe"] = self.folder / settings.recipe
-        if settings.decisions or settings.corrections:
-            keywords["review"] = self._review(settings)
-        return keywords
 
     def _review(self, settings: Settings) -> Path:
         """The review as a file. It is named by its content, so an earlier step keeps its own."""

@@ -19,6 +19,7 @@ class Decision(msgspec.Struct, frozen=True):
 
     column: str | None
     applied: bool
+    status: str  # the group's, before the user first decided it
 
 
 class Correction(msgspec.Struct, frozen=True):

@@ -6,32 +6,30 @@ import msgspec
 
 from burnish.app.store.record import Settings
 
-LINE_FIELDS = ("cell", "column", "before", "after")
 
-
-def review_workbook(settings: Settings) -> bytes:
-    """A workbook with a sheet of groups and a sheet of corrected cells. Every cell is text."""
-    import xlsxwriter
-
+def review_sheets(settings: Settings) -> dict[str, list[dict[str, str | None]]]:
+    """The rows of the sheet of groups and of the sheet of corrected cells, where they have any."""
     from burnish.cleaning.changes import Rule
-    from burnish.ledger.schema import GROUPS_SHEET, LINES_SHEET, ORIGIN
+    from burnish.ledger.schema import GROUPS_SHEET, LINES_SHEET
 
     groups = [
         {"id": group, "column": decision.column, "applied": str(decision.applied).lower()}
         for group, decision in settings.decisions.items()
     ]
-    lines = [msgspec.structs.asdict(correction) for correction in settings.corrections]
-    origin = [field for field in ORIGIN if any(line[field] for line in lines)]
     lines = [
-        {field: line[field] for field in (*LINE_FIELDS, *origin)}
-        | {"rule": Rule.CORRECTION.value, "applied": "true"}
-        for line in lines
+        msgspec.structs.asdict(correction) | {"rule": Rule.CORRECTION.value, "applied": "true"}
+        for correction in settings.corrections
     ]
+    return {title: rows for title, rows in [(GROUPS_SHEET, groups), (LINES_SHEET, lines)] if rows}
+
+
+def review_workbook(settings: Settings) -> bytes:
+    """Those sheets as a workbook, in which every cell is text."""
+    import xlsxwriter
+
     content = BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        for title, rows in {GROUPS_SHEET: groups, LINES_SHEET: lines}.items():
-            if not rows:
-                continue
+        for title, rows in review_sheets(settings).items():
             sheet = book.add_worksheet(title)
             for row, cells in enumerate([rows[0].keys(), *(each.values() for each in rows)]):
                 for column, cell in enumerate(cells):

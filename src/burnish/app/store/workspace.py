@@ -4,12 +4,12 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import count
 from pathlib import Path, PurePath
-from typing import Any
 
 from burnish.app.store.project import FILES, RECORD, Project
-from burnish.app.store.record import Record, Settings, write_record
+from burnish.app.store.record import Record, Settings, read_record, write_record
 from burnish.errors import BurnishError
 from burnish.outputs.places import cannot_write
 
@@ -35,6 +35,14 @@ class Workspace:
         records = sorted(self.folder.glob(f"*/{RECORD}"), key=lambda path: -path.stat().st_mtime)
         return [record.parent.name for record in records]
 
+    def record(self, key: str) -> Record:
+        """What a project's file holds, for a list of them."""
+        return read_record(self.folder / key / RECORD)
+
+    def changed_at(self, key: str) -> datetime:
+        """When a project was last changed, in local time."""
+        return datetime.fromtimestamp((self.folder / key / RECORD).stat().st_mtime)
+
     def open(self, key: str) -> Project:
         """A project that is about to be shown. Those used longest ago give up their memory."""
         if key not in self.keys():
@@ -51,7 +59,6 @@ class Workspace:
         name: str | None = None,
         made_from: Project | None = None,
         recipe: Path | None = None,
-        options: dict[str, Any] | None = None,
     ) -> Project:
         """A new project with its own copy of these files."""
         name = name or files[0].stem
@@ -60,7 +67,6 @@ class Workspace:
         settings = Settings(
             files=tuple(self.copy_in(file, folder) for file in files),
             recipe=self.copy_in(recipe, folder) if recipe else None,
-            options=options or {},
         )
         origin = made_from.key if made_from else None
         record = Record(name=name, settings=settings, made_from=origin)
@@ -81,15 +87,15 @@ class Workspace:
             shutil.copyfile(file, place)
         return place.relative_to(folder).as_posix()
 
-    def discard(self, key: str) -> None:
+    def discard(self, key: str) -> Path:
         """Move a project to the trash folder, from which it can be moved back."""
         project = self.open(key)
         for job in project.jobs.values():
             job.cancel()
         (self.folder / TRASH).mkdir(exist_ok=True)
         places = _numbered(self.folder / TRASH / key)
-        project.folder.rename(next(path for path in places if not path.exists()))
         del self._open[key]
+        return project.folder.rename(next(path for path in places if not path.exists()))
 
     def incoming(self, name: str) -> Path:
         """A place for a file that is being uploaded."""
