@@ -97,15 +97,16 @@ class Frame:
 
     def change(self, edit: Callable[[Settings], Settings]) -> None:
         """Change the project's settings, and draw the screen afresh. Other tabs follow."""
-        n_corrections = len(self.project.settings.corrections)
+        earlier = self.project.settings
         self.project.change(edit)
-        if len(self.project.settings.corrections) < n_corrections:
-            toast(Message("Cells that you corrected are as saved again. Undo brings them back."))
+        self._tell_of_lost_corrections(earlier)
         self.redraw()
 
     async def revise(self, edit: Callable[[Settings], Settings]) -> None:
         """Change the settings only if the table can be made that way, and otherwise say why not."""
+        earlier = self.project.settings
         await self._follow(partial(self.project.change_if_sound, edit))
+        self._tell_of_lost_corrections(earlier)
 
     async def follow(self) -> None:
         """Bring the screen up to date with the saved settings."""
@@ -200,6 +201,13 @@ class Frame:
         if screen is self._screen:
             anchor.props('aria-current="page"')
 
+    def _tell_of_lost_corrections(self, earlier: Settings) -> None:
+        now = self._project and self._project.settings
+        is_reread = now and (now.options, now.files) != (earlier.options, earlier.files)
+        if now and is_reread and len(now.corrections) < len(earlier.corrections):
+            with self.notices:
+                toast(Message("Cells that you corrected are as saved again. Undo restores them."))
+
     async def _follow(self, work: Callable[[Control], "Cleaned"]) -> None:
         self._revisions += 1
         try:
@@ -220,7 +228,8 @@ class Frame:
         try:
             is_stale = self._project is not None and self._project.settings != self._shown
         except (OSError, BurnishError):  # it was discarded, or its file was damaged
-            return self.redraw()
+            self.redraw()
+            return
         if is_stale and not self._revisions:
             await self.follow()
 
@@ -241,8 +250,8 @@ addEventListener("popstate", () => location.reload());
 // A file dropped beside a drop zone would otherwise replace the page.
 for (const type of ["dragover", "drop"]) addEventListener(type, (e) => e.preventDefault());
 addEventListener("keydown", (e) => {{
-  const key = (e.ctrlKey || e.metaKey) && !e.target.matches("input, textarea") && e.key.toLowerCase();
-  const action = {{ z: e.shiftKey ? "redo" : "undo", y: "redo" }}[key];
+  if (!(e.ctrlKey || e.metaKey) || e.target.matches("input, textarea")) return;
+  const action = {{ z: e.shiftKey ? "redo" : "undo", y: "redo" }}[e.key.toLowerCase()];
   if (action) document.querySelector(`button.${{action}}`)?.click();
 }});
 </script>"""

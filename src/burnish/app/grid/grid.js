@@ -113,7 +113,7 @@ export default {
       const mark = (data) => data?.marks[at] ?? data?.marks.row ?? [];
       const buttons = this.sortable ? 52 : 24;
       const width = Math.max(widthOf(name, 600) + buttons, widthOf(caption) + buttons, widthOf(longest) + 26);
-      const styles = ["changed", "suggested", "flagged", "dropped", "set-aside", "header-row"];
+      const styles = ["changed", "suggested", "flagged", "dropped", "set-aside", "header-row", "added"];
       return {
         colId: String(at),
         headerName: name,

@@ -2,15 +2,15 @@
 
 import asyncio
 from functools import partial
-from typing import Any
 
 import polars as pl
 from nicegui import ui
 
 from burnish.app.frame import Frame
 from burnish.app.grid.grid import Grid
+from burnish.app.screens import groups
+from burnish.app.screens.cards import CardList, Group
 from burnish.app.screens.column import draw_profile, profile_of
-from burnish.app.screens.groups import GroupList
 from burnish.app.screens.marks import BLANK, MarkedTable
 from burnish.app.screens.parts import History, size_of
 from burnish.app.store import edits
@@ -65,7 +65,8 @@ class _CleanScreen:
             ui.tab(COLUMN, str(Message("Column")))
         self.tabs.props('no-caps dense align="justify" active-color="primary"')
         with box("panel") as self.changes:
-            self.groups = GroupList(self.frame, self.table, self._show_group)
+            listed = groups.listed_groups(self.table)
+            self.groups = CardList(groups.TABS, listed, groups.card, self._decide, self._show_group)
         self.profile = box("panel").set_visibility(False)
 
     async def refresh(self, cleaned: Cleaned) -> None:
@@ -73,9 +74,7 @@ class _CleanScreen:
         if cleaned.table.height != self.table.cleaned.table.height:
             self.row = None
         self.table = MarkedTable(cleaned, self.frame.project.settings.decisions)
-        self.groups.show(self.table)
-        if self.group and not len(self._rows_of_group()):
-            self.groups.choose(None)
+        self.groups.show(groups.listed_groups(self.table))
         self.grid.show(self.table.view(self.group))
         self.size.set_text(str(size_of(cleaned.table)))
         self.history.update()
@@ -84,12 +83,10 @@ class _CleanScreen:
         self._describe_cell()
         await self._draw_profile()
 
-    def _rows_of_group(self) -> pl.Series:
-        rows = self.table.view(self.group).only
-        assert rows is not None
-        return rows
+    async def _decide(self, chosen: list[Group], applied: bool) -> None:
+        await self.frame.revise(groups.decided(chosen, applied))
 
-    def _show_group(self, group: dict[str, Any] | None) -> None:
+    def _show_group(self, group: Group | None) -> None:
         if self.group is None and group is None:
             return
         self.group = group["id"] if group else None
@@ -145,7 +142,8 @@ class _CleanScreen:
         raw = self.table.cleaned.raw
         if column not in raw.cells:
             toast(Message("burnish added this column, so its cells cannot be corrected."))
-            return self.grid.show(self.grid.view)
+            self.grid.show(self.grid.view)
+            return
         # The file and the sheet are always kept, since more files may be stacked later.
         alone = {"file": self.frame.project.data[0].name, "sheet": raw.sheet}
         correction = Correction(

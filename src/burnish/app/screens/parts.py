@@ -83,7 +83,8 @@ def type_select(frame: Frame, column: str, held: "ColumnType | None", label: Wor
     async def choose(kind: str) -> None:
         edit = edits.set_type(column, kind or None)
         if held is None:
-            return frame.change(edit)
+            frame.change(edit)
+            return
         await frame.revise(edit)
         if not field.is_deleted:  # it was refused
             field.value = stated or ""

@@ -35,6 +35,14 @@ async def show(frame: Frame) -> None:
         _draw_renaming(frame, cleaned)
 
 
+async def _apply(frame: Frame, cleaned: Cleaned | None, edit: edits.Edit) -> None:
+    """An edit may not break a table that can be read. With none, any edit may be the remedy."""
+    if cleaned:
+        await frame.revise(edit)
+    else:
+        frame.change(edit)
+
+
 def _draw_files(frame: Frame) -> None:
     project = frame.project
 
@@ -59,10 +67,7 @@ def _draw_switches(frame: Frame, cleaned: Cleaned | None) -> None:
     options = frame.project.settings.options
 
     async def set_option(name: str, value: Any) -> None:
-        edit = edits.set_options(**{name: value or None})
-        if cleaned is None:
-            return frame.change(edit)
-        await frame.revise(edit)
+        await _apply(frame, cleaned, edits.set_options(**{name: value or None}))
 
     def switch(name: str, label: Words, hint: Words) -> None:
         async def flipped() -> None:
@@ -110,11 +115,18 @@ def _draw_renaming(frame: Frame, cleaned: Cleaned | None) -> None:
     async def rename() -> None:
         if column.value and (name := (field.value or "").strip()):
             edit = edits.set_options(rename=renamed | {column.value: name})
-            await frame.revise(edit) if cleaned else frame.change(edit)
+            await _apply(frame, cleaned, edit)
 
-    names = cleaned.raw.cells.columns if cleaned else []
-    own_names = [name for name in names if name not in renamed.values()]
-    column = select(Message("Column"), own_names, new_value_mode="add")
-    field = ui.input(str(Message("New name"))).props("outlined dense stack-label")
+    column: ui.select | ui.input
+    if cleaned:
+        names = [name for name in cleaned.raw.cells.columns if name not in renamed.values()]
+        column = select(Message("Column"), names)
+    else:
+        column = _input(Message("Column"))
+    field = _input(Message("New name"))
     field.on("keydown.enter", rename)
     button(Message("Rename"), rename)
+
+
+def _input(label: Words) -> ui.input:
+    return ui.input(str(label)).props("outlined dense stack-label")

@@ -223,7 +223,8 @@ class _SheetScreen:
 
     def _draw_question(self, error: BurnishError) -> None:
         if isinstance(error, Cancelled):
-            return self.frame.show_failure(error)
+            self.frame.show_failure(error)
+            return
         asked = (QUESTIONS.get(option.name) for option in offered_options(error.message))
         with box("card question").props('role="alert"'):
             heading(next(filter(None, asked), Message("The table cannot be read yet")))

@@ -99,7 +99,7 @@ class Project:
         return self._tables.ready(self.settings)
 
     def clean_file(self) -> Path:
-        """The clean table as a file that keeps its types, for a tool to read. Call it from a job."""
+        """The clean table as a file that keeps its types, for a tool. Call it from a job."""
         path, cleaned = self.folder / CLEAN_FILE, self.cleaned()
         save_all([dataclasses.replace(cleaned.table_output(path), earlier=Earlier.REPLACE)])
         return path
@@ -110,7 +110,7 @@ class Project:
         self.memory.clear()
 
     def change_if_sound(self, edit: Callable[[Settings], Settings], control: Control) -> "Cleaned":
-        """Like `change`, unless the table cannot be made that way: then it raises, and saves none."""
+        """Like `change`, but if the table cannot be made that way it raises, and saves nothing."""
         with self._cleaning:
             cleaned, fitting = self._tables.clean(edit(self.settings), control)
             self.change(lambda _: fitting)

@@ -20,10 +20,11 @@ class NamedFile:
     """A file to give to a job, whose messages then call it by its name and not its whole path."""
 
     path: Path
+    label: str = ""  # another name
 
     @property
     def name(self) -> str:
-        return self.path.name
+        return self.label or self.path.name
 
     def read(self) -> bytes:
         from burnish.files.formats.content import read_bytes

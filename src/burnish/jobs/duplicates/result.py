@@ -1,20 +1,23 @@
 """Rows with their entities, the pairs behind them, and the files that they are saved as."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from burnish.files.write import check_format, table_output
+from burnish.frames import Data
 from burnish.jobs.duplicates import report
+from burnish.ledger.choices import Choices
+from burnish.ledger.schema import GROUP
 from burnish.linking.joins.attach import free_name
 from burnish.linking.options import DuplicateOptions
 from burnish.linking.records.entities import merged_rows
-from burnish.linking.records.proposals import Linked
+from burnish.linking.records.proposals import RULES, Linked
 from burnish.messages import Message, Words
 from burnish.outputs import Inputs, Output
 from burnish.report.page import Block, Page
@@ -68,6 +71,38 @@ class Duplicates(Reported):
     def groups(self) -> Any:
         """The ledger by entity and by suggestion, each with an id that `accept` takes."""
         return self.loaded[0].source.in_kind(self.linked.ledger.groups)
+
+    @cached_property
+    def members(self) -> Any:
+        """The rows, from 0, that each group would make one, with its `id` and its least `score`.
+
+        A second table's rows are counted after the first's.
+        """
+        linked = self.linked
+        links = linked.links.with_columns(score=linked.pair_table["score"][linked.links["pair"]])
+        lines = linked.ledger.lines.select("row", id=GROUP).join(links, on="row")
+        ends = lines.with_columns(pl.min("score").over("id")).select(
+            "id", "score", row=pl.concat_list("row", pl.col("partner").cast(pl.Int64))
+        )
+        return self.loaded[0].source.in_kind(ends.explode("row").unique().sort("id", "row"))
+
+    def reviewed(
+        self, review: "Data | None" = None, accept: bool | str | Sequence[str] = False
+    ) -> Self:
+        """The same pairs with other choices, without comparing the rows again.
+
+        Parameters
+        ----------
+        review : path or DataFrame, optional
+            The ledger, its groups or the workbook, as edited.
+        accept : bool, str or list of str
+            Merge every likely duplicate, or only those of these groups or rules.
+        """
+        options, linked = replace(self.options, review=review, accept=accept), self.linked
+        choices = Choices.of(options, linked.raws[0], RULES)
+        decided = replace(linked, choices=choices)
+        _ = decided.entities  # a choice that does not fit is refused now
+        return replace(self, linked=decided, options=options)
 
     @property
     def notes(self) -> tuple[str, ...]:

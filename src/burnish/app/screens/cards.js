@@ -15,14 +15,21 @@ export default {
              :label="state.all" @click="$emit('all')" />
       <div v-for="card in state.cards" :key="card.id" class="group"
            :class="{ chosen: card.id === state.chosen, rejected: card.applied === false }">
-        <button class="about" :aria-pressed="card.id === state.chosen" @click="$emit('choose', card.id)">
-          <span class="line"><b class="grow">{{ card.column }}</b><span class="aside">{{ card.count }}</span></span>
+        <component :is="card.records.length ? 'div' : 'button'" class="about" @click="$emit('choose', card.id)">
+          <span class="line"><b class="grow">{{ card.title }}</b><span class="aside">{{ card.count }}</span></span>
           <span v-if="card.before" class="values">
             <span class="before">{{ card.before }}</span>
             <template v-if="card.after"><q-icon name="arrow_forward" /><span class="after">{{ card.after }}</span></template>
           </span>
-          <span class="aside why">{{ card.why }}</span>
-        </button>
+          <span v-if="card.why" class="aside why">{{ card.why }}</span>
+        </component>
+        <div v-if="card.records.length" class="records">
+          <table>
+            <tr v-for="[name, ...cells] in card.records" :class="{ differs: new Set(cells.filter(Boolean)).size > 1 }">
+              <th scope="row">{{ name }}</th><td v-for="cell in cells">{{ cell }}</td>
+            </tr>
+          </table>
+        </div>
         <div class="line">
           <button v-for="[applied, label] in card.choices" :key="label" class="choice" :class="applied ? 'yes' : 'no'"
                   :aria-pressed="card.applied === applied" @click="$emit('decide', { id: card.id, applied })">
