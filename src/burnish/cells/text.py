@@ -1,5 +1,6 @@
 """Text cells: their stray spaces, the markers for "no value", and working on distinct values."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,10 +35,15 @@ def is_marker(text: pl.Series) -> pl.Series:
     return text.str.to_lowercase().is_in(_MARKER_LIST).fill_null(False)
 
 
+def without_nan(numbers: pl.Series) -> pl.Series:
+    """Floats with null for NaN. Their sum shows whether there is any, with no query to start."""
+    return numbers.fill_nan(None) if math.isnan(numbers.sum()) else numbers
+
+
 def as_text(cells: pl.Series) -> pl.Series:
     """Cells of any plain type as a person would type them: 12.0 is "12"."""
     if cells.dtype.is_float():
-        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        return without_nan(cells).cast(pl.String).str.strip_suffix(".0")
     if cells.dtype == pl.Datetime:
         zone = "%:z" if getattr(cells.dtype, "time_zone", None) else ""
         return cells.dt.to_string(f"%Y-%m-%d %H:%M:%S%.f{zone}")
@@ -73,7 +79,8 @@ class Distinct:
     @classmethod
     def of(cls, text: pl.Series) -> Self:
         """Each value of `text` exactly once, with no null."""
-        return cls(text, text.unique(maintain_order=True).drop_nulls())
+        keys = text if len(text) == 1 else text.unique(maintain_order=True)
+        return cls(text, keys.drop_nulls() if keys.has_nulls() else keys)
 
     @classmethod
     def if_repeating(cls, text: pl.Series) -> Self:

@@ -3,7 +3,15 @@
 import polars as pl
 
 from burnish.cells.lexicon import NO_WORDS, TRUTHS, YES_WORDS
-from burnish.cells.text import Distinct, as_text, is_marker, map_distinct, no_cells, stripped
+from burnish.cells.text import (
+    Distinct,
+    as_text,
+    is_marker,
+    map_distinct,
+    no_cells,
+    stripped,
+    without_nan,
+)
 from burnish.cells.units import is_empty_amount
 from burnish.schema.column_type import ColumnType
 from burnish.schema.date_type import fit_moments, iso_moments, read_dates, read_times
@@ -84,7 +92,7 @@ def _without_parsing(cells: pl.Series, held: ColumnType) -> pl.Series | None:
             values = plain_numbers(cells, whole=True) if held.whole else None
             return plain_numbers(cells, whole=False) if values is None else values
         if dtype.is_float():
-            values = cells.fill_nan(None) if cells.is_nan().any() else cells
+            values = without_nan(cells)
             return narrowed(values) if held.whole else values
         if dtype.is_integer() and held.whole:
             return cells

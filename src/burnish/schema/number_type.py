@@ -10,7 +10,7 @@ from burnish.cells.clocks import DurationSpelling, read_duration
 from burnish.cells.estimates import rewrite
 from burnish.cells.measures import conversion, rate_conversion
 from burnish.cells.numbers import Amounts, take_apart
-from burnish.cells.text import EXACT_DIGITS, map_distinct
+from burnish.cells.text import EXACT_DIGITS, map_distinct, without_nan
 from burnish.cells.units import Affix, is_accounting_zero
 from burnish.messages import Message
 from burnish.schema.column_type import ColumnType
@@ -94,7 +94,7 @@ def _read_amounts(text: pl.Series, held: ColumnType, amounts: Amounts | None = N
 
 
 def _cast(text: pl.Series) -> pl.Series:
-    return text.cast(pl.Float64, strict=False).fill_nan(None)
+    return without_nan(text.cast(pl.Float64, strict=False))
 
 
 def _ratio(affix: Affix, held: ColumnType) -> float | None:

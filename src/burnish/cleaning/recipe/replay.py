@@ -74,7 +74,8 @@ def unreadable_notes(
     """Notes on the cells that the steps' types cannot read."""
     notes = []
     for name, step in steps.items():
-        if len(rows := step.unreadable(columns[name]).arg_true()):
+        if (unreadable := step.unreadable(columns[name])).any():
+            rows = unreadable.arg_true()
             note = Message.plural(
                 'Column "{column}": {count:,} cell could not be read as {kind} and became '
                 'missing: "{text}" in {cell}.',

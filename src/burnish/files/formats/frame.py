@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from burnish.cells.text import FEW
 from burnish.errors import BurnishError
 from burnish.files.formats.values import join_values, numbers_among, split_values
 from burnish.files.names import final_names
@@ -114,7 +115,9 @@ def _from_pandas(column: Any) -> _Cells:
         return instants.dt.convert_time_zone(name), None
     is_arrow = getattr(column.dtype, "storage", None) == "pyarrow"
     if column.dtype.kind in "biufmM" or column.dtype == "string":
-        if is_arrow or isinstance(column.dtype, np.dtype):
+        if isinstance(column.dtype, np.dtype):
+            return pl.Series(column.to_numpy(), nan_to_null=True), None
+        if is_arrow and (len(column) > FEW or column.dtype != "string"):  # a few are sooner listed
             return pl.Series(column, nan_to_null=True), None
         return _from_nullable(column), None
     gaps = column.isna().tolist()
