@@ -35,12 +35,12 @@ SIZES = {
 }
 
 TEXT = pl.col("text")
+_PLAIN = TEXT.str.normalize("NFKC").str.to_lowercase().str.replace_all(GROUPED_DIGITS, "$1$2$3$4")
 
 
 def plain(texts: pl.Series) -> pl.Series:
     """Text without the differences of case, width and digit grouping."""
-    folded = pl.lit(texts).str.normalize("NFKC").str.to_lowercase()
-    return pl.select(folded.str.replace_all(GROUPED_DIGITS, "$1$2$3$4")).to_series()
+    return texts.to_frame("text").select_seq(_PLAIN).to_series().alias(texts.name)
 
 
 def _number(pattern: str, group: int = 1) -> pl.Expr:

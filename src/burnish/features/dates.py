@@ -24,6 +24,7 @@ PARTS = {
     "hour": CELL.dt.hour() + CELL.dt.minute() / 60,
     "seconds": CELL.dt.total_seconds(fractional=True),
 }
+_FLOAT_PARTS = {name: part.cast(pl.Float64).alias(name) for name, part in PARTS.items()}
 CALENDAR = ("days", "month", "day", "weekday", "day of year")
 PARTS_BY_TYPE: dict[object, tuple[str, ...]] = {
     pl.Duration: ("seconds",),
@@ -49,7 +50,9 @@ class DateColumn:
     def __call__(self, cells: pl.Series) -> Features:
         parts = _parts(cells, self.parts)
         days = [self.days.codes(_slots(parts.to_series()))] if self.days else []
-        return Features(np.column_stack([parts.to_numpy(), *days]).astype(np.float32))
+        return Features(
+            np.column_stack([*(part.to_numpy() for part in parts), *days]).astype(np.float32)
+        )
 
 
 def learn_date(cells: pl.Series) -> DateColumn:
@@ -71,4 +74,4 @@ def _slots(leading: pl.Series) -> pl.Series:
 
 
 def _parts(cells: pl.Series, names: tuple[str, ...]) -> pl.DataFrame:
-    return cells.to_frame("cell").select(PARTS[name].cast(pl.Float64).alias(name) for name in names)
+    return cells.to_frame("cell").select_seq([_FLOAT_PARTS[name] for name in names])

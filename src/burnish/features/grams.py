@@ -19,6 +19,7 @@ UNSPACED = 0x2E80  # from here up, scripts are written without spaces between wo
 PRIME, OFFSET = np.uint64(1_099_511_628_211), np.uint64(14_695_981_039_346_656_037)
 ODD = np.uint64(1)
 GRAMS_PER_POINT = 3  # at most: a piece, a word and a pair of words
+_SPACED = pl.col("text").fill_null("").str.head(LONGEST).str.replace_all(r"[^\p{L}\p{N}]+", " ")
 
 
 def hash_grams(texts: pl.Series) -> tuple[Hashes, NDArray[np.int64]]:
@@ -27,10 +28,9 @@ def hash_grams(texts: pl.Series) -> tuple[Hashes, NDArray[np.int64]]:
     A whole word, or a Chinese character, has an even hash. A pair of them, or three letters of a
     word (which survive a misspelling), has an odd one.
     """
-    spaced = texts.fill_null("").str.head(LONGEST).str.replace_all(r"[^\p{L}\p{N}]+", " ")
-    padded = " " + spaced + " "
-    points = np.frombuffer(padded.str.join("").item().encode("utf-32-le"), np.uint32)
-    ends = np.cumsum(padded.str.len_chars().to_numpy(), dtype=np.int64)
+    spaced = texts.to_frame("text").select_seq(_SPACED).to_series().to_list()
+    points = np.frombuffer(f" {'  '.join(spaced)} ".encode("utf-32-le"), np.uint32)
+    ends = np.cumsum([len(text) + 2 for text in spaced], dtype=np.int64)  # a space on each side
     hashes = np.empty(GRAMS_PER_POINT * len(points), np.uint64)
     starts = np.zeros(len(ends) + 1, np.int64)
     _fill(points, ends, hashes, starts)

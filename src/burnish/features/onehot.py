@@ -9,6 +9,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import DTypeLike, NDArray
 
+from burnish.cells.text import without_nan
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
@@ -41,11 +43,10 @@ class Levels:
 
     def codes(self, series: pl.Series) -> Codes:
         """Each cell's place in `kept`, or `other`."""
-        if len(series) <= FEW_CELLS and series.dtype == pl.String:
-            return np.array(
-                [self._code_of.get(cell, self.other) for cell in series.to_list()], np.int32
-            )
         cells, known = _plain(series), self._known
+        if len(cells) <= FEW_CELLS and cells.dtype == self._own_dtype:
+            code_of, other = self._code_of, self.other
+            return np.array([code_of.get(cell, other) for cell in cells.to_list()], np.int32)
         if isinstance(known, pl.Enum):
             places = cells.cast(pl.String).cast(known, strict=False).to_physical().cast(pl.Int32)
             codes = (places.fill_null(self.other) if places.has_nulls() else places).to_numpy()
@@ -64,6 +65,10 @@ class Levels:
     @cached_property
     def _code_of(self) -> dict[Level, int]:
         return {level: code for code, level in enumerate(self.kept)}
+
+    @cached_property
+    def _own_dtype(self) -> pl.DataType:
+        return pl.String() if isinstance(self._known, pl.Enum) else self._known.dtype
 
     @cached_property
     def _known(self) -> pl.Enum | pl.Series:
@@ -94,8 +99,9 @@ def one_hot(
 def _plain(series: pl.Series) -> pl.Series:
     """Numbers and booleans as they are, with NaN as a gap; anything else as text."""
     if series.dtype.is_float():
-        return series.fill_nan(None)
-    return series if series.dtype.is_integer() or series.dtype == pl.Boolean else series.cast(str)
+        return without_nan(series)
+    is_plain = series.dtype in (pl.String, pl.Boolean) or series.dtype.is_integer()
+    return series if is_plain else series.cast(str)
 
 
 def _places(cells: pl.Series, known: pl.Series, other: int) -> Codes:

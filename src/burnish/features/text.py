@@ -64,14 +64,14 @@ class TextColumn:
         places: dict[str | None, int] = {}
         rows = np.array([places.setdefault(cell, len(places)) for cell in cells.to_list()], np.intp)
         texts = composite.plain(pl.Series("text", list(places), pl.String))
-        parts = texts.to_frame().select(self._parts)
+        parts = texts.to_frame().select_seq(self._parts)
         columns = [levels.codes(parts[name]) for name, levels in self.labels.items()]
         columns += [parts[name].to_numpy().clip(-LARGEST, LARGEST) for name in self.numbers]
         words: tuple[Sparse, ...] = ()
         if self.words:
             weights = self.words.weigh(texts)
             columns.append(weights @ self.words.topics)
-            words = (weights[rows],)
+            words = (weights if len(texts) == len(rows) else weights[rows],)
         return Features(np.hstack([whole, np.column_stack(columns)[rows]], dtype=np.float32), words)
 
     def lacks_known_words(self, cells: pl.Series) -> NDArray[np.bool_]:

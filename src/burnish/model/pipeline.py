@@ -27,6 +27,8 @@ from burnish.scoring.target import TargetSpec
 
 CHUNK_CELLS = 200_000  # of features; a chunk's widest layer then stays within tens of megabytes
 LEAST_CHUNK_WIDTH = 20  # added to the features' count, since a narrow table has wide layers too
+OUTPUT_WIDTH = 4  # and so is this for each class, which every member of every fold predicts
+LEAST_CHUNK_ROWS = 600  # however wide: trees are several times as fast on a few hundred rows
 THREADED_ROWS = 400  # fewer are predicted sooner than a thread starts
 TRIAL_ROWS = 17  # with one, or as many as some array is wide, broadcasting would hide a misfit
 
@@ -159,8 +161,9 @@ class Pipeline:
     def _predict_clean(self, table: pl.DataFrame) -> Floats:
         if not table.height:
             return np.empty((0, self._n_outputs))
-        cells = table.height * (len(self.extraction.levels) + LEAST_CHUNK_WIDTH)
-        n_chunks = max(math.ceil(cells / CHUNK_CELLS), min(cores(), table.height // THREADED_ROWS))
+        width = len(self.extraction.levels) + LEAST_CHUNK_WIDTH + OUTPUT_WIDTH * self._n_outputs
+        n_chunks = math.ceil(table.height / max(CHUNK_CELLS // width, LEAST_CHUNK_ROWS))
+        n_chunks = max(n_chunks, min(cores(), table.height // THREADED_ROWS))
 
         def predict_chunk(span: slice) -> Floats:
             return self.ensemble(self.extraction(table[span]))
