@@ -28,8 +28,17 @@ SECTIONS: dict[Message, list[Screen]] = {
         Screen("join", Message("Join"), "join_inner", "screens.join"),
         Screen("duplicates", Message("Duplicates"), "people_outline", "screens.duplicates"),
     ],
-    Message("Model"): [],
-    Message("Tools"): [],
+    Message("Model"): [
+        Screen("model", Message("Find a model"), "insights", "modelling.find"),
+        Screen("report", Message("The report"), "description", "modelling.report"),
+        Screen("row", Message("Try one row"), "tune", "modelling.one_row"),
+        Screen("predict", Message("Predict a file"), "playlist_add_check", "modelling.new_file"),
+    ],
+    Message("Tools"): [
+        Screen("sensors", Message("Sensor repair"), "sensors", "tools.sensors.screen"),
+        Screen("map", Message("PCA and LDA"), "scatter_plot", "tools.projection"),
+        Screen("odds", Message("Odds"), "percent", "tools.odds", needs_project=False),
+    ],
     Message("Share"): [
         Screen("download", Message("Download"), "file_download", "screens.download"),
         Screen("reproduce", Message("Reproduce"), "code", "screens.reproduce"),

@@ -167,11 +167,16 @@ class RepairedTable(Reported):
         -9999.0
         """
         verdicts = dict.fromkeys(accept, True) | dict.fromkeys(reject, False)
-        cells = [self._cells_of(fault, applied) for fault, applied in verdicts.items()]
-        if not cells:
-            return self
-        lines = self._ledger.lines.drop("applied").join(pl.concat(cells), on=["column", "row"])
-        if lines.is_empty():  # they are blanks with no fill
+        if unknown := [fault for fault in verdicts if not 0 <= fault < self._faults.height]:
+            raise BurnishError(
+                "There is no fault {fault}. They count from 0, and there are {count:,}.",
+                fault=unknown[0],
+                count=self._faults.height,
+            )
+        verdict = pl.col("fault").replace_strict(verdicts, default=None, return_dtype=pl.Boolean)
+        cells = self._fault_cells.select("column", "row", applied=verdict).drop_nulls("applied")
+        lines = self._ledger.lines.drop("applied").join(cells, on=["column", "row"])
+        if lines.is_empty():  # there are none, or they are blanks with no fill
             return self
         options = replace(self.options, accept=False, review=lines.sort("row", "column"))
         decided = self.with_choices(Choices.of(options, self.log.raw, RULES))
@@ -181,23 +186,6 @@ class RepairedTable(Reported):
         """The same repair, overwriting the cells that these choices leave applied."""
         cells = decided_changes(self.cells, choices, self.log, self.repairs)
         return replace(self, cells=cells, repairs=with_changes(self.repairs, cells))
-
-    def _cells_of(self, fault: int, applied: bool) -> pl.DataFrame:
-        """The column and rows of one fault, with the user's verdict."""
-        firsts = np.cumsum([0, *(len(repair.faults) for repair in self.repairs)])
-        if not 0 <= fault < firsts[-1]:
-            raise BurnishError(
-                "There is no fault {fault}. They count from 0, and there are {count:,}.",
-                fault=fault,
-                count=int(firsts[-1]),
-            )
-        owner = int(np.searchsorted(firsts, fault, "right")) - 1
-        repair, own = self.repairs[owner], fault - firsts[owner]
-        lengths = repair.faults.lengths
-        start = lengths[:own].sum()
-        rows = repair.series.in_table(repair.rows[start : start + lengths[own]])
-        cells = pl.DataFrame({"row": rows}, {"row": pl.Int64})
-        return cells.with_columns(column=pl.lit(repair.series.column), applied=applied)
 
     def outputs(self, path: Path) -> list[Output]:
         """The table, with the ledger and the report beside it."""
@@ -260,3 +248,12 @@ class RepairedTable(Reported):
         if self.log.group is not None:
             labels["group"] = [repair.series.group for repair in self.repairs]
         return pl.DataFrame(labels)[owners].hstack(pl.concat(parts))
+
+    @cached_property
+    def _fault_cells(self) -> pl.DataFrame:
+        """Each faulty cell's `column` and `row`, with its `fault` as a row of `faults`."""
+        owners = np.repeat(np.arange(self._faults.height), self._faults["points"])
+        rows = np.concatenate([repair.series.in_table(repair.rows) for repair in self.repairs])
+        return pl.DataFrame(
+            {"fault": owners, "column": self._faults["column"][owners], "row": rows}
+        )

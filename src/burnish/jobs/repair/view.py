@@ -22,7 +22,7 @@ from burnish.jobs.repair.charts import (
 )
 from burnish.messages import Message
 from burnish.report.page import Chart
-from burnish.signals.arrays import Indices, points, reduced
+from burnish.signals.arrays import Floats, Indices, Mask, points, reduced
 from burnish.signals.faults import FaultKind
 from burnish.signals.mended import Mended
 
@@ -85,7 +85,7 @@ class SeriesView:
         original, repaired = repair.series.values[rows], repair.values[rows]
         offered = self._offered[rows]
 
-        def drawn(name: Message, values: np.ndarray, colour: str) -> Trace:
+        def drawn(name: Message, values: Floats, colour: str) -> Trace:
             places = drawn_places(values, start, stop, POINTS)
             return curve(name, axis[places], values[places], colour)
 
@@ -116,17 +116,17 @@ class SeriesView:
         plan["xaxis"]["range"] = [axis.min(), axis.max()]
         if time_axis(self.repair).dtype in (pl.Time, pl.Duration):
             plan["xaxis"] |= {"tickformat": "%H:%M:%S", "hoverformat": "%H:%M:%S"}
-        plan["yaxis3"] = plan["yaxis"] | {"overlaying": "y"}
         return plan
 
     def _neighbours(self, rows: Indices, axis: pl.Series) -> list[Trace]:
+        """Faint curves, moved to this series' level in the window so that they stay in view."""
         places = np.arange(0, len(rows), -(-len(rows) // (POINTS // 2)))
-        pairs = zip(self.repair.neighbours, NEIGHBOUR_COLOURS, strict=False)
-        return [
-            neighbour_curve(self.repair, neighbour, rows[places], axis[places], colour)
-            | {"opacity": 0.45}
-            for neighbour, colour in pairs
-        ]
+        level = _median(self.repair.values[rows[places]])
+        traces = []
+        for neighbour, colour in zip(self.repair.neighbours, NEIGHBOUR_COLOURS, strict=False):
+            trace = neighbour_curve(self.repair, neighbour, rows[places], axis[places], colour)
+            traces.append(trace | {"y": trace["y"] - _median(trace["y"]) + level, "opacity": 0.5})
+        return traces
 
     def _marks(self, seen: Indices, window: range) -> Trace:
         """A mark for each fault. Of those that would overlap, one that is not mended stands."""
@@ -140,7 +140,6 @@ class SeriesView:
         return {
             "x": self.axis[middles[kept]].to_list(),
             "y": [0.97] * len(kept),
-            "yaxis": "y3",
             "customdata": seen[kept],
             "mode": "markers",
             "marker": {"symbol": "triangle-down", "size": 12, "color": colours},
@@ -159,18 +158,23 @@ class SeriesView:
         return np.arange(len(self.repair.values))[self.repair.order]
 
     @cached_property
-    def _is_mended(self) -> np.ndarray:
+    def _is_mended(self) -> Mask:
         if not len(self.repair.faults):
             return np.zeros(0, bool)
         return reduced(np.maximum, self.repair.changed, self.repair.faults.lengths)
 
     @cached_property
-    def _offered(self) -> np.ndarray:
+    def _offered(self) -> Floats:
         """The fills of the faults that are not mended, and NaN everywhere else."""
         offered = np.full(len(self.repair.values), np.nan)
         unchanged = ~self.repair.changed
         offered[self.repair.rows[unchanged]] = self.repair.filled.values[unchanged]
         return offered
+
+
+def _median(values: Floats) -> float:
+    finite = values[np.isfinite(values)]
+    return float(np.median(finite)) if len(finite) else 0.0
 
 
 def _local(times: pl.Series) -> pl.Series:

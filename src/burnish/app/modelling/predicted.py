@@ -1,0 +1,68 @@
+"""A new file's predictions, ready for a screen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+import burnish
+from burnish.app.grid.view import Mark, View
+from burnish.app.modelling.saved import OpenModel
+from burnish.app.store.record import Step
+from burnish.control import Control
+from burnish.errors import BurnishError
+from burnish.jobs.evaluate.result import Evaluation
+from burnish.jobs.predict.columns import DRIFT
+from burnish.jobs.predict.result import Predictions
+
+FIGURES, PROBABILITY_DECIMALS = 5, 3  # on the screen; a download has every digit
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """A file's predictions, and their score if the file holds the true answers too."""
+
+    predictions: Predictions
+    view: View
+    evaluation: Evaluation | None
+    step: Step
+
+
+def predict_files(
+    opened: OpenModel,
+    files: list[Path],
+    options: dict[str, Any],
+    reading: dict[str, Any],
+    control: Control,
+) -> Predicted:
+    """Predict raw files. With a gain, the list ends at the last row that is worth its cost."""
+    model = opened.model
+    if "gain" in options:
+        plan = burnish.predict(model, files, **options | {"reasons": 0}, **reading).plan
+        options = options | ({"top": plan.rows} if plan.rows else {})
+        control.checkpoint()
+    predictions = burnish.predict(model, files, **options, **reading)
+    control.checkpoint()
+    try:
+        evaluation = burnish.evaluate(model, files, **reading)
+    except BurnishError:  # most new files have no answers to score against
+        evaluation = None
+    step = Step("predict", [opened.path, files], options | reading, "predictions.xlsx")
+    return Predicted(predictions, _view(predictions.table), evaluation, step)
+
+
+def _view(table: pl.DataFrame) -> View:
+    """What was added comes where it is in sight, after the column that most often names a row."""
+    added = table[:, table.get_column_index("prediction") :]
+    given = table.drop(added.columns).get_columns()
+    rounded = added.with_columns(pl.selectors.float().round_sig_figs(FIGURES)).with_columns(
+        pl.selectors.starts_with("probability_").round(PROBABILITY_DECIMALS)
+    )
+
+    def marks(rows: pl.Series) -> list[Mark]:
+        risks = zip(rows, added[DRIFT].gather(rows), strict=True)
+        return [Mark(row, "prediction", "suggested", risk) for row, risk in risks if risk]
+
+    shown = pl.DataFrame([*given[:1], *rounded, *given[1:]])
+    return View(shown, marks=marks if DRIFT in added else None)

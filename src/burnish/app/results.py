@@ -1,0 +1,98 @@
+"""Showing a job's result: waiting for it only once, its charts, its report and its files."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from threading import Lock
+from typing import Any, TypeVar
+
+from nicegui import ui
+
+from burnish.app.store.project import Project
+from burnish.app.transfer import download, url_of
+from burnish.app.widgets import button, empty
+from burnish.app.work import Job, wait
+from burnish.control import Control
+from burnish.errors import BurnishError, Cancelled
+from burnish.messages import Message, Words, current_language
+from burnish.outputs import Output
+from burnish.report.page import Chart
+
+T = TypeVar("T")
+
+# A job takes this, and then a checkpoint, before it writes a file that its successor will replace.
+# One that has been overtaken can then never write last.
+ONE_WRITER = Lock()
+
+# The app's own bar already names burnish, and its type is a size smaller than a report's.
+IN_THE_APP = (
+    ".brand { display: none } html { font-size: 14px } body { font-size: 1rem }"
+    "h1 { font-size: 1.5rem } h2 { margin-top: 1.5rem }"
+)
+
+
+async def result_of(
+    project: Project,
+    name: str,
+    inputs: object,
+    work: Callable[[Control], T],
+    label: Words,
+    remedies: Callable[[Message], object] | None = None,
+) -> T | None:
+    """What `work` returns, with its progress shown here. On None, the screen already says why.
+
+    The project remembers one job under each `name`. While its `inputs` are equal, a reloaded page
+    or another tab waits for the same job, or has its result at once. `remedies` draws buttons
+    under the reason that there is no result.
+    """
+    key = inputs, current_language()
+    earlier_key, job = project.memory.get(name, (None, None))
+    if earlier_key != key:
+        if job:
+            job.cancel()
+        job = Job(work)
+        project.memory[name] = key, job
+    try:
+        result: T = await wait(job, label)
+    except BurnishError as error:
+        if project.memory.get(name) == (key, job):
+            del project.memory[name]
+        with _failure(error):
+            if remedies:
+                remedies(error.message)
+        return None
+    return result
+
+
+def _failure(error: BurnishError) -> ui.element:
+    if not isinstance(error, Cancelled):
+        title = Message("That did not work")
+        return empty("error_outline", title, error.message).props('role="alert"')
+    with empty("pause_circle_outline", Message("Cancelled")) as shown:
+        button(Message("Try again"), ui.context.client.storage["frame"].redraw, primary=True)
+    return shown
+
+
+def figure(chart: Chart, **config: object) -> dict[str, Any]:
+    """A chart as `ui.plotly` takes it. `config` is Plotly's."""
+    from burnish.report.render import plotly_figure
+
+    return plotly_figure(chart) | {"config": {"displayModeBar": False, **config}}
+
+
+def report_frame(path: Path) -> ui.element:
+    """A saved report, which fills its container."""
+    frame = ui.element("iframe").classes("report-frame")
+    frame.props.update({"src": url_of(path, inline=True), "title": str(Message("The report"))})
+    restyle = f"""(event) => {{
+      const page = event.target.contentDocument;
+      page.head.appendChild(page.createElement("style")).textContent = {IN_THE_APP!r};
+    }}"""
+    return frame.on("load", js_handler=restyle)
+
+
+def download_menu(files: Mapping[Words, Path | Callable[[], Output]]) -> None:
+    """A button that offers these files. A function's output is written when it is chosen."""
+    with button(Message("Download"), icon="download", primary=True), ui.menu():
+        for label, output in files.items():
+            ui.menu_item(str(label), partial(download, output)).props('role="menuitem"')

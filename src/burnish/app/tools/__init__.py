@@ -1,0 +1,1 @@
+"""The screens of the other tools: sensor repair, projections and odds."""

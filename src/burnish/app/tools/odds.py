@@ -1,0 +1,199 @@
+"""The odds calculator: one market as it is typed, or every row of the project's table."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+import burnish
+from burnish import odds
+from burnish.app.form import Form
+from burnish.app.frame import Frame
+from burnish.app.grid.grid import Grid
+from burnish.app.results import download_menu, result_of
+from burnish.app.store.record import Step
+from burnish.app.widgets import blocks, box, heading, problem, text
+from burnish.errors import BurnishError
+from burnish.files.options import ReadOptions
+from burnish.jobs.odds.market import Market, book_market, implied_market, price_market
+from burnish.jobs.odds.result import ImpliedTable
+from burnish.messages import Message, Words
+from burnish.outputs import Output
+
+TOOL = "odds"
+DEFAULTS: dict[str, Any] = {
+    "question": "implied",
+    "odds": "2.10 3.40 3.60",
+    "probabilities": "50% 30% 20%",
+    "stakes": "500 300 200",
+    "margin": "5%",
+    "format": "decimal",
+    "method": "multiplicative",
+    "winners": 1,
+    "columns": [],
+    "result": None,
+    "outcomes": "",
+    "ragged": False,
+}
+QUESTIONS = {
+    "implied": Message("Odds to probabilities"),
+    "price": Message("Probabilities to odds"),
+    "book": Message("A bookmaker's profit"),
+    "table": Message("Every row of the table"),
+}
+FORMATS: dict[Any, Words] = {
+    "decimal": Message("Decimal odds (3.5)"),
+    "fractional": Message("Fractional odds (5/2)"),
+    "american": Message("American odds (+250)"),
+    "hong_kong": Message("Hong Kong odds (2.5)"),
+}
+METHODS: dict[Any, Words] = {
+    "multiplicative": Message("In proportion"),
+    "additive": Message("Equally"),
+    "power": Message("By a power"),
+    "odds_ratio": Message("By an odds ratio"),
+    "shin": Message("By Shin's model of insiders"),
+    "balanced_book": Message("For a balanced book"),
+    "jsd": Message("By Jensen–Shannon distance"),
+}
+
+
+async def show(frame: Frame) -> None:
+    """Draw the screen."""
+    await OddsScreen(frame).draw()
+
+
+class OddsScreen:
+    """A question's boxes, and under them its answer, which follows the typing."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+        self._project = frame.project if frame.has_project else None
+        self._form = Form(self._project, TOOL, DEFAULTS, self._refresh)
+        self._drawn_for: str | None = None
+
+    async def draw(self) -> None:
+        """Draw the question that was last asked."""
+        asked = {key: words for key, words in QUESTIONS.items() if self._project or key != "table"}
+        with box("page"):
+            heading(Message("Odds calculator"), 1)
+            self._form.toggle("question", asked)
+            self._boxes = box("card")
+            self._answer = box("stack odds-answer").props('aria-live="polite"')
+        await self._refresh()
+
+    async def _refresh(self) -> None:
+        question = self._form["question"]
+        self._answer.clear()
+        if question != self._drawn_for:
+            self._drawn_for = question
+            with self._boxes.clear():
+                await self._draw_boxes(question)
+        with self._answer:
+            if question == "table":
+                await self._answer_table()
+            else:
+                self._answer_market(MARKETS[question])
+
+    async def _draw_boxes(self, question: str) -> None:
+        form = self._form
+        if question == "table":
+            await self._draw_columns()
+        elif question == "price":
+            form.text("probabilities", Message("Each outcome's probability, with spaces between"))
+        else:
+            form.text("odds", Message("Each outcome's odds, with spaces between"))
+        if question == "book":
+            form.text("stakes", Message("The money taken on each outcome"))
+        with box("fields"):
+            if question == "price":
+                form.text("margin", Message("The bookmaker's margin"))
+            form.select("format", Message("How the odds are written"), FORMATS)
+            if question != "book":
+                form.select("method", Message("How the margin is shared"), METHODS)
+                form.number("winners", Message("How many outcomes win"), whole=True)
+
+    async def _draw_columns(self) -> None:
+        if cleaned := await self._frame.cleaned():
+            form, columns = self._form, list(cleaned.recipe.columns)
+            form.several("columns", Message("Columns of odds, one for each outcome"), columns)
+            with box("fields"):
+                form.select("result", Message("Column of what happened, if any"), columns, True)
+                form.text("outcomes", Message("Its value for each column of odds, such as H D A"))
+            form.checkbox("ragged", Message("A blank price means that there is no such runner"))
+
+    def _answer_market(self, work_out: Callable[[Form], tuple[Market, Step]]) -> None:
+        try:
+            market, step = work_out(self._form)
+        except BurnishError as error:
+            problem(error.message)
+            return
+        blocks(market.overview())
+        if self._project:
+            self._project.set_steps(TOOL, [step])
+
+    async def _answer_table(self) -> None:
+        form, project = self._form, self._frame.project
+        if len(form["columns"]) < 2:
+            text(Message("Choose two or more columns of odds."), "aside")
+            return
+        options = form.options("columns", "method", "winners", "format", "ragged", "result")
+        if form["result"] and form["outcomes"]:
+            options["outcomes"] = _items(form["outcomes"])
+        # The file as it was saved is best, since cleaning may take fractional odds for dates.
+        reading = project.keywords()
+        is_as_saved = len(project.data) == 1 and reading.keys() <= READING_OPTIONS
+        source = project.data[0] if is_as_saved else project.cleaning_step().save
+        options |= reading if is_as_saved else {}
+        listed = ["columns", "outcomes"]
+        step = Step("implied_table", [source], options, "odds.xlsx", "odds implied", listed)
+
+        def work(_: object) -> ImpliedTable:
+            data = source if is_as_saved else project.cleaned().table
+            table: ImpliedTable = burnish.implied_table(data, **options)
+            return table
+
+        def output() -> Output:
+            assert table is not None
+            return table.outputs(project.path("downloads", "probabilities.xlsx"))[0]
+
+        table = await result_of(
+            project, TOOL, (step, project.fingerprint), work, Message("Working")
+        )
+        if table is None:
+            return
+        project.set_steps(TOOL, [step])
+        blocks(table.overview())
+        added = table.rows[:, -len(form["columns"]) - 3 :]  # then overround, hold and reason
+        Grid(added.hstack(table.rows.drop(added.columns))).classes("boxed")
+        download_menu({Message("The table with its probabilities"): output})
+
+
+def _implied(form: Form) -> tuple[Market, Step]:
+    prices, options = _items(form["odds"]), form.options("method", "winners", "format")
+    market = implied_market(prices, form["method"], options.get("winners", 1), form["format"])
+    return market, Step("odds.implied", [prices], options, command="odds implied")
+
+
+def _price(form: Form) -> tuple[Market, Step]:
+    chances = [odds.parse_share(each) for each in _items(form["probabilities"])]
+    margin = odds.parse_share(form["margin"] or 0)
+    options = {"margin": margin} | form.options("method", "winners", "format")
+    winners = options.get("winners", 1)
+    market = price_market(chances, margin, None, form["method"], int(winners), form["format"])
+    return market, Step("odds.price", [chances], options, command="odds price")
+
+
+def _book(form: Form) -> tuple[Market, Step]:
+    prices, stakes = _items(form["odds"]), _items(form["stakes"])
+    options = {"stakes": stakes} | form.options("format")
+    step = Step("odds.book", [prices], options, command="odds book", listed=["stakes"])
+    return book_market(prices, stakes, None, form["format"]), step
+
+
+def _items(typed: str) -> list[str]:
+    """Values with spaces, tabs or commas and spaces between, as typed or pasted from a sheet."""
+    return [item.strip(",;") for item in typed.replace("，", " ").split() if item.strip(",;")]
+
+
+MARKETS = {"implied": _implied, "price": _price, "book": _book}
+READING_OPTIONS = {each.name for each in fields(ReadOptions)}

@@ -1,0 +1,1 @@
+"""Sensor repair on a chart."""
