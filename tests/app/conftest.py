@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -89,13 +90,18 @@ class Tab:
         self.page.locator(".q-select").filter(has=self.page.get_by_label(label, exact=True)).click()
         self.page.get_by_role("option", name=option, exact=True).click()
 
-    def download(self, label):
+    def download(self, label, role="button"):
         """Click a button, and return the path of what it sends."""
         with self.page.expect_download() as sent:
-            self.click(label)
+            self.page.get_by_role(role, name=label, exact=True).first.click()
         path = self.server.folder.parent / "downloads" / sent.value.suggested_filename
         sent.value.save_as(path)
         return path
+
+    def download_from_menu(self, item):
+        """Choose an item of the Download button's menu, and return the path of what it sends."""
+        self.click("Download")
+        return self.download(item, role="menuitem")
 
     def cell(self, row, column):
         """The first grid's cell, both counted from 0 as shown."""
@@ -154,3 +160,22 @@ def tab(open_tab, server):
     logged = len(server.log.read_text())
     yield open_tab(server)
     assert "Traceback" not in server.log.read_text()[logged:]
+
+
+@pytest.fixture
+def reproduce(cli, tmp_path, monkeypatch):
+    """Run what the Reproduce screen shows, and return the two folders that it was run in."""
+
+    def run(tab):
+        tab.go("Reproduce")
+        commands, python = (tab.page.locator(f".{n}").inner_text() for n in ("commands", "python"))
+        by_command, by_python = (shutil.copytree(tab.folder, tmp_path / name) for name in "ab")
+        monkeypatch.chdir(by_command)
+        for line in commands.splitlines():
+            done = cli(*shlex.split(line)[1:])
+            assert done.code == 0, done.err
+        monkeypatch.chdir(by_python)
+        exec(python, {})
+        return by_command, by_python
+
+    return run
