@@ -5,6 +5,8 @@ import polars as pl
 import pytest
 
 import burnish
+from burnish.folds import shuffled_folds
+from burnish.search.structure.refit import mean_over_repeats
 from burnish.search.structure.suspects import suspect_structures
 
 QUICK = {"trials": 1, "models": "forest"}
@@ -122,3 +124,47 @@ def test_a_forecast_is_set_against_each_series_own_past():
     trend = seasonal.with_columns(y=pl.int_range(pl.len()) // 5 + 1000.0 * pl.col("store").rank())
     # Each of the four stretches is 20 weeks long, and is forecast from the week before it.
     assert baseline(trend) == ("last value", pytest.approx(np.mean(np.arange(1, 21) ** 2) ** 0.5))
+
+
+def patients(ids):
+    """Age tells the label in part, and each patient's other visits tell it wholly."""
+    rng = np.random.default_rng(0)
+    age = rng.normal(size=PEOPLE)
+    ill = age + rng.normal(0, 0.7, PEOPLE) > 0
+    ages = age[WHO] + rng.normal(0, 0.05, len(WHO))
+    return pl.DataFrame({"who": ids, "age": ages, "y": ill[WHO]})
+
+
+SPELT = ["".join(name) for name in np.random.default_rng(2).choice(list("abdeiklmor"), (150, 8))]
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [np.random.default_rng(1).permutation(150) + 500, np.array(SPELT)],
+    ids=["number", "name"],
+)
+def test_a_new_patient_is_judged_by_the_other_columns_and_not_by_their_name(ids):
+    model = burnish.fit(patients(ids[WHO]), "y", trials=1, models="linear")
+    strangers = pl.DataFrame({"who": ids[PEOPLE:], "age": 0.5})
+    assert np.ptp(model.predict_proba(strangers)[:, 1]) < 1e-6
+    by_age = model.predict_proba(strangers[:2].with_columns(age=np.array([-1.5, 1.5])))[:, 1]
+    assert by_age[0] < 0.3 < 0.7 < by_age[1]
+
+
+def test_a_name_that_says_something_of_a_new_entity_keeps_its_words():
+    names = np.array([f"{('Audi', 'Fiat')[k % 2]} {name}" for k, name in enumerate(SPELT)])
+    own = np.random.default_rng(0).normal(size=PEOPLE) + 4 * (np.arange(PEOPLE) % 2)
+    cars = visits(jitter=5).with_columns(car=names[WHO], y=own[WHO] + np.sin(np.arange(400)) / 9)
+    model = burnish.fit(cars, "y", trials=1, models="linear")
+    assert model.findings.validation.columns == ("car",)
+    audi, fiat = model.predict(cars[[0, 0]].with_columns(car=names[PEOPLE : PEOPLE + 2]))
+    assert fiat - audi > 2
+
+
+def test_the_offsets_of_folds_do_not_disturb_a_mean_over_repeats():
+    truth, groups = np.linspace(-1, 1, 60), np.arange(60)
+    folds = [fold for seed in range(3) for fold in shuffled_folds(groups, 5, seed)]
+    offsets = np.random.default_rng(0).normal(0, 3, len(folds))
+    predicted = np.concatenate([truth[f.test] + o for f, o in zip(folds, offsets, strict=True)])
+    means = mean_over_repeats(predicted[:, None], folds)[:, 0]
+    assert np.ptp(means - truth) < 0.02

@@ -2,16 +2,18 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 
 import numpy as np
 
 from burnish.control import Control
-from burnish.folds import Floats, Fold, shuffled_folds
-from burnish.model.ensemble import Blend
+from burnish.folds import Floats, Fold, Rows, shuffled_folds
+from burnish.model.ensemble import Blend, safe_log
+from burnish.model.steps import softmax
 from burnish.parallel.threads import cores
 from burnish.parallel.workers import open_workers
 from burnish.search.data.preparation import Prepared
@@ -19,12 +21,14 @@ from burnish.search.data.problem import FoldCache, Problem, strata
 from burnish.search.data.validation import PARTS, Validation
 from burnish.search.schedule.candidate_run import CandidateRun
 from burnish.search.schedule.race import POLL_SECONDS
-from burnish.search.schedule.trial import Trial, run_trial
+from burnish.search.schedule.trial import FoldFit, Trial, run_trial
+from burnish.search.structure.strangers import among_strangers
 from burnish.search.structure.stricter import MOST_ROWS, StrictPredictions, plan_apart
 from burnish.search.structure.suspects import Structure
 
 REPEATS, REPEATED_FOLDS = 3, 5  # for a small table's groups, if there is time
 FITTING_SHARE = 0.7  # of the time; the rest goes on making the folds' views
+BACKFITTING_ROUNDS = 8  # each leaves about a third of what remains of the offsets
 MOST_MEMBERS = 3  # lighter ones barely move a score
 
 
@@ -58,18 +62,42 @@ def refit_blend(
         Trial(members[k].candidate, 0, problem.seed, share * seconds, last_stage=members[k].stage)
         for k, share in zip(heaviest, shares, strict=True)
     ]
-    problem = replace(_with_entities_renumbered(prepared, structure), folds=folds)
-    predictions = _predict(problem, trials, deadline, control)
+    problem = replace(problem, folds=folds, cache=FoldCache(), threads=1)
+    run = partial(_run_among_strangers, prepared, structure)
+    predictions = _predict(problem, run, trials, deadline, control)
     if not predictions:
         return quick
     weights = shares[: len(predictions)]
     blended = replace(blend, weights=weights / weights.sum())(np.stack(predictions))
-    tested = np.concatenate([fold.test for fold in folds])
-    sums = np.zeros((len(sample), blended.shape[1]))
-    np.add.at(sums, tested, blended)
-    rows = validation.oof_rows
-    means = sums[rows] / np.bincount(tested)[rows, None]
-    return StrictPredictions(structure, validation, sample, means)
+    means = mean_over_repeats(blended, folds)
+    return StrictPredictions(structure, validation, sample, means[validation.oof_rows])
+
+
+def mean_over_repeats(predictions: Floats, folds: Sequence[Fold]) -> Floats:
+    """Each row's mean prediction, by row number, from those for the folds' test rows in order.
+
+    A model that leans on an entity says nearly the same of every new one, and each fold's says
+    something else. The saved model meets all rows with the same folds, so such offsets do not
+    disturb its ranking, and must not here. Where repeats overlap they tell a fold's offset from its
+    rows' own levels, without the labels: a two-way additive model, fitted by backfitting.
+    """
+    is_classifying = predictions.shape[1] > 1
+    scores = safe_log(predictions) if is_classifying else predictions
+    row_of = np.concatenate([fold.test for fold in folds])
+    fold_of = np.repeat(np.arange(len(folds)), [len(fold.test) for fold in folds])
+    by_row = _means(scores, row_of)
+    for _ in range(BACKFITTING_ROUNDS):
+        offsets = _means(scores - by_row[row_of], fold_of)
+        by_row = _means(scores - offsets[fold_of], row_of)
+    aligned = scores - offsets[fold_of]
+    return _means(softmax(aligned) if is_classifying else aligned, row_of)
+
+
+def _means(values: Floats, keys: Rows) -> Floats:
+    """The mean row of `values` for each key from 0; zeros for a key that does not occur."""
+    sums = np.column_stack([np.bincount(keys, column) for column in values.T])
+    means: Floats = sums / np.bincount(keys).clip(1)[:, None]
+    return means
 
 
 def _like_the_saved_folds(problem: Problem, validation: Validation, repeats: int) -> list[Fold]:
@@ -85,21 +113,19 @@ def _like_the_saved_folds(problem: Problem, validation: Validation, repeats: int
     return [Fold(np.intersect1d(own.train, plain.train), own.test) for own, plain in pairs]
 
 
-def _with_entities_renumbered(prepared: Prepared, structure: Structure) -> Problem:
-    """Patients may be numbered by their diagnosis, but a new patient's number will not be."""
-    problem, numbers = prepared.problem, prepared.extraction.numbers
-    if structure.groups is None or not set(structure.split.columns) & set(numbers):
-        return problem
-    column, matrix = numbers.index(structure.split.columns[0]), problem.features.matrix.copy()
-    firsts = np.unique(structure.groups, return_index=True)[1]
-    matrix[:, column] = np.random.default_rng(0).permutation(matrix[firsts, column])[
-        structure.groups
-    ]
-    return replace(problem, features=replace(problem.features, matrix=matrix))
+def _run_among_strangers(
+    prepared: Prepared, structure: Structure, problem: Problem, trial: Trial
+) -> FoldFit:
+    def relearn() -> Problem:
+        known = problem.folds[trial.fold].train
+        return among_strangers(replace(prepared, problem=problem), structure, known).problem
+
+    return run_trial(problem.cache.once((trial.fold, "strangers"), relearn), trial)
 
 
 def _predict(
     problem: Problem,
+    run: Callable[[Problem, Trial], FoldFit],
     trials: Sequence[Trial],
     deadline: float,
     control: Control,
@@ -108,11 +134,10 @@ def _predict(
 
     The inner folds stay as they were, so that a model leans on what it leant on in the search.
     """
-    problem = replace(problem, cache=FoldCache(), threads=1)
     predictions: list[Floats] = []
     with open_workers(problem, None, cores()) as workers:
         sent = [
-            [workers.submit(run_trial, replace(trial, fold=k)) for k in range(len(problem.folds))]
+            [workers.submit(run, replace(trial, fold=k)) for k in range(len(problem.folds))]
             for trial in trials
         ]
         try:

@@ -107,9 +107,7 @@ def _quick_predictions(
     problem, extraction = prepared.problem, prepared.extraction
     matrix, targets = problem.features.matrix[sample], problem.encoding_targets(sample)
     y = problem.y[sample]
-    values = np.nan_to_num(matrix).astype(float)
-    scores = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-12)
-    relevance = np.abs(scores.T @ targets).max(axis=1)
+    relevance = np.abs(standard_scores(matrix).T @ targets).max(axis=1)
     relevance[np.isin(extraction.columns, structure.split.columns)[extraction.sources]] = np.inf
     matrix = matrix[:, np.argsort(-relevance, kind="stable")[:QUICK_COLUMNS]]
 
@@ -133,6 +131,13 @@ def _quick_predictions(
         return stages[QUICK_STAGE if problem.n_classes else 0]
 
     return np.vstack(thread_map(predict, validation.folds))
+
+
+def standard_scores(matrix: Floats) -> Floats:
+    """Each column less its mean, in its deviations. A gap is taken for a zero."""
+    values = np.nan_to_num(matrix).astype(float)
+    scores: Floats = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-12)
+    return scores
 
 
 def _sample(structure: Structure, n_rows: int, most: int) -> Rows:
