@@ -24,6 +24,7 @@ FIRST_DISTANCE = 0.2
 STAGE_GROWTH = 1.13  # of the distance; the loss changes little within one such step
 ROWS_EXPONENT = 0.4  # the best distance grows about as this power of the training rows
 LEAST_STAGES = 12  # which is a distance of about 1, where the first fit of the mean ends
+LEAST_ROUNDS = 20  # before which one round at a high rate may span several stages, all alike
 HIGHEST_RATE = 0.3  # a higher learning rate overshoots
 MOST_ROUNDS = 6000  # more would gain little, and make the model large and slow
 # With no clock to stop it, a model's size follows the table's: at most a round for each row.
@@ -95,7 +96,8 @@ def fit_boosting(
         losses.append(booster.eval_valid(record)[0][2])
         rounds.append(booster.current_iteration())
         is_at_limit = travelled > furthest or rounds[-1] >= most_rounds
-        if is_at_limit or fit_data.finished(losses, patience, LEAST_STAGES):
+        least = LEAST_STAGES if rounds[-1] >= LEAST_ROUNDS else len(losses) + 1
+        if is_at_limit or fit_data.finished(losses, patience, least):
             break
     text, columns = booster.model_to_string(), fit_data.train.shape[1]
     return Stages(
