@@ -66,7 +66,7 @@ def test_a_group_shares_its_outer_and_its_inner_fold(race_of):
 
 
 def test_the_search_gets_the_time_that_was_given_less_what_finishing_needs(race_of, monkeypatch):
-    monkeypatch.setattr(search, "compiling_seconds", lambda: 0)
+    monkeypatch.setattr(search, "load_kernels", lambda: None)
     control = burnish.Control()
     control.stop()
     assert 900 < race_of(wave(), time=1000, models="linear", control=control).length < 990

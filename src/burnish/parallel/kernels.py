@@ -32,6 +32,13 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
                 self.flush()
             return None
 
+    def is_empty(self) -> bool:
+        """An index that is out of date reads as empty, and a damaged one is as good as empty."""
+        try:
+            return not self._cache_file._load_index()
+        except Exception:
+            return True
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):  # a full disk, or a damaged index that could not be flushed
             super().save_overload(signature, compiled)
@@ -43,6 +50,12 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
         compiled._cache = _ForgivingCache(function)  # as `enable_caching` sets Numba's own
     return cast(Function, compiled)
+
+
+def awaits_caching(function: Any) -> bool:
+    """Whether a kernel has somewhere to keep its machine code, and has none there yet."""
+    cache = function._cache
+    return isinstance(cache, _ForgivingCache) and cache.is_empty()
 
 
 class _Unbuilt(JITCodeLibrary):  # type: ignore[misc]

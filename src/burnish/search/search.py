@@ -25,12 +25,14 @@ from burnish.search.finish.result import SearchResult, finish
 from burnish.search.options import SearchOptions
 from burnish.search.schedule.plan import Planner
 from burnish.search.schedule.race import Race
-from burnish.search.schedule.warm_up import compiling_seconds
+from burnish.search.schedule.warm_up import load_kernels
 from burnish.search.structure.refit import refit_blend
+from burnish.search.structure.strangers import ready_for_strangers
 from burnish.search.structure.stricter import StrictPredictions, screen
 from burnish.search.structure.suspects import suspect_structures
 
 FINISH_SECONDS, FINISH_SHARE = 0.15, 0.015  # kept back to blend, score and rank the columns
+COMPILING_SHARE = 0.4  # at most; a first run that compiles for longer ends so much later
 STRICTER_SHARE = 0.06  # kept back to refit the blend, where rows depend on each other
 SLOT_CELLS = 120_000_000  # fits at once, times the cells of features; each fit copies them
 
@@ -46,16 +48,18 @@ def search(
 
     `companions` has each column that cleaning added, with the user's column that it comes from.
     """
+    options.report(Stage.PREPARING, Message("Loading the kernels (the first run compiles them)"))
+    least_seconds = (1 - COMPILING_SHARE) * (deadline - time.monotonic())
+    load_kernels()
+    deadline = max(deadline, time.monotonic() + least_seconds)
     learners, missing = _learners(target, options)
     table = table[target.rows] if len(target.rows) < table.height else table
     with single_threaded():
-        options.report(
-            Stage.PREPARING, Message("Loading the kernels (the first run compiles them)")
-        )
-        deadline += compiling_seconds()
         options.report(Stage.PREPARING, Message("Preparing features"))
         prepared = prepare(table, target, options, deadline, companions)
         strict = _screen(prepared, options, deadline)
+        if strict:
+            prepared = ready_for_strangers(prepared, strict.structure)
 
         left = max(deadline - time.monotonic(), 0) if math.isfinite(deadline) else 0
         finish_at = deadline - FINISH_SECONDS - FINISH_SHARE * left
