@@ -28,7 +28,7 @@ from burnish.search.structure.suspects import Structure
 
 REPEATS, REPEATED_FOLDS = 3, 5  # for a small table's groups, if there is time
 FITTING_SHARE = 0.7  # of the time; the rest goes on making the folds' views
-BACKFITTING_ROUNDS = 8  # each leaves about a third of what remains of the offsets
+BACKFITTING_ROUNDS = 12  # each removes about half of what is left of the offsets
 MOST_MEMBERS = 3  # lighter ones barely move a score
 
 
