@@ -1,5 +1,7 @@
 """The `burnish` command. A command imports its job when it runs, so `--help` is instant."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -49,6 +51,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's error is a message and exit code 2, never a traceback."""
     # Exiting by an exception lets half-written drafts be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(KILLED + number))
+    atexit.register(gc.freeze)  # or Python spends half a second collecting what the system frees
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console may lack Chinese, and the work is done by the time that it shows.
         sys.stdout.reconfigure(errors="backslashreplace")
