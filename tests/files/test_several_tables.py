@@ -155,3 +155,37 @@ def test_a_range_may_be_whole_columns_and_keeps_the_addresses(sheet):
 def test_a_range_that_is_none_or_is_empty_is_refused(sheet, text, fault):
     with pytest.raises(BurnishError, match=fault):
         burnish.read(sheet(FARMS), cell_range=text)
+
+
+def test_a_table_under_a_gap_may_be_headed_by_figures(sheet, rows_of):
+    first = [("Run", "Small", "Large", "Huge"), *((n, n / 4, n * 9, n * 80) for n in range(1, 9))]
+    second = [(None, 10, "mean"), *((n, n / 8, n / 7) for n in range(1, 9))]
+    assert rows_of(sheet([*first, (), *second])) == first
+
+
+def test_a_word_among_a_lists_values_starts_no_table(sheet):
+    rows = [(None, "x"), ("statistic", 0.06), ("df", 1), ("p", 0.79), ("method", "Chi-squared")]
+    assert burnish.read(sheet([*rows, ("seen", 7), ("expected", 7.5), ("left", 0.2)])).height == 7
+
+
+def test_a_sparse_matrix_keeps_its_names(sheet, rows_of):
+    stops = [f"Stop {n}" for n in range(36)]
+    rows = [(stop, *[None] * (n + 1), 2.5 + n) for n, stop in enumerate(stops[:-1])]
+    assert rows_of(sheet([(None, *stops), *rows]))[0] == ("column_1", *stops)
+
+
+def test_total_in_a_list_of_words_is_one_of_them(sheet):
+    assert burnish.read(sheet([("Word",), ("abase",), ("subtotal",), ("woful",)])).height == 3
+
+
+def test_a_form_is_a_warning(sheet, caplog):
+    cells = [19, "per user", 4, "on request", True, "by email", 3.5, "weekly", 12, "flat"]
+    burnish.read(
+        sheet([("Point", "Ours", "Theirs"), *zip(TOWNS, cells, cells[::-1], strict=False)])
+    )
+    assert "mix words with figures" in caplog.text
+
+
+def test_a_file_with_tabs_and_no_quoting_may_start_a_cell_with_a_quote(saved, rows_of):
+    path = saved('Id\tText\tMark / 1\t" It does not fit .\t4 / 2\tIt fits .\t5', "a.tsv")
+    assert rows_of(path)[1:] == [(1, '" It does not fit .', 4), (2, "It fits .", 5)]

@@ -24,7 +24,7 @@ MARKERS = (
     | BARE_MARKERS
     | _words(
         r"""
-        n.a. n.a n/d n.d. missing unknown (blank) (na) – — —— － ― ?? ？ ... … …… / ／ \
+        <nan> n.a. n.a n/d n.d. missing unknown (blank) (na) – — —— － ― ?? ？ ... … …… / ／ \
         暂无 暫無 无 無 空 未知 缺失 缺 不详 不詳 未填 未填写 未提供 不适用 不適用
         (空) （空） 暂无数据 无数据 暂缺 空值 なし 不明 該当なし 없음 미상 k.a. n.v. s/o s/d н/д нет
         """,

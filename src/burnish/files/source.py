@@ -52,9 +52,9 @@ class Source:
             first, *others = self.parts
             return f"{first.name} … {PurePath(others[-1].name).name}" if others else first.name
         if not self.is_file:
-            return "the table"
+            return str(Message("the table"))
         path = getattr(self.given, "name", None)
-        return display_name(path) if isinstance(path, str | Path) else "the file"
+        return display_name(path) if isinstance(path, str | Path) else str(Message("the file"))
 
     @property
     def is_file(self) -> bool:

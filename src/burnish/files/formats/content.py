@@ -20,7 +20,7 @@ UNPACKED_FLOOR, UNPACKED_RATIO = 64 << 20, 100
 def read_bytes(path: FilePath) -> tuple[bytes, str]:
     """The content, and the name by which messages call it."""
     if os.fspath(path) == "-":
-        data, source = sys.stdin.buffer.read(), "standard input"
+        data, source = sys.stdin.buffer.read(), str(Message("standard input"))
     else:
         data, source = _read_file(Path(path).expanduser()), display_name(path)
     return unpacked(data, source), source

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from burnish.cells.kinds import VALUES
+from burnish.cells.kinds import BLANK, NUMERIC, VALUES
 from burnish.files.grid import Grid, is_blank
 from burnish.files.layout.header import find_header
 from burnish.files.layout.profile import DENSE, USUAL
@@ -27,12 +27,14 @@ MOST_BLOCKS = 50  # with more, the empty columns only space one table out
 LARGER = 3  # times the cells of the first table, for a later one to be read instead
 
 PAST_A_GAP, NO_GAP = -2.0, -3.5
+WIDE_GAP = 0.75
 UNNAMED = 3.0  # it has nothing in the rows of the table's names
 OWN_KEY = 2.5  # its first column names its rows, and not as the table's does
 SAME_KEY = -4.0  # or as the table's does, row for row
 SAME_ROWS, OTHER_ROWS = -3.5, 1.5  # the rows that it fills
 ONE_COLUMN = -1.0  # with a name, such as "Remarks"
 SAME_NAMES = -3.0  # one list that goes on in a second panel, of which no row may be lost
+SPARSE = -3.0  # in a matrix of mostly blanks, with no names, an empty column says nothing
 IN_DOUBT = -1.0  # a block that scores above this stays, with a warning
 
 
@@ -177,8 +179,8 @@ def _weigh(block: _Block, inner: _Block, main: _Block, names: list[Row]) -> floa
     start = names[-1].index + 1 if names else 0
     level = rows_at(block.grid, [row.index for row in names])
     own_names = [row for row in level if row.filled and (row.counts_up or not row.has_values)]
-    is_next = block.columns.start == inner.columns.stop or block.columns.stop == inner.columns.start
-    score = NO_GAP if is_next else PAST_A_GAP
+    gap = max(block.columns.start - inner.columns.stop, inner.columns.start - block.columns.stop)
+    score = PAST_A_GAP + WIDE_GAP * (gap > 2) if gap else NO_GAP
     has_same_rows = block.shares_rows(main, start)
     if has_same_rows:
         score += SAME_ROWS
@@ -186,6 +188,8 @@ def _weigh(block: _Block, inner: _Block, main: _Block, names: list[Row]) -> floa
         score += OTHER_ROWS
     if names and not own_names and not (names[-1].has_values and level[-1].filled):
         return score + UNNAMED
+    if not names and 2 * main.size < len(main.rows) * len(main.columns):
+        return SPARSE
     if not names and not has_same_rows:
         score += UNNAMED * (block.rows[0] != main.rows[0])
     if len({at for row in block.sample if row.index >= start for at in row.filled}) <= 1:
@@ -194,8 +198,11 @@ def _weigh(block: _Block, inner: _Block, main: _Block, names: list[Row]) -> floa
         return score + SAME_KEY
     if not _has_own_key(block, main, names):
         return score
-    is_panel = bool(own_names) and own_names[-1].cells == names[-1].cells
-    if is_panel and (not is_next or not has_same_rows):
+    is_panel = bool(own_names) and set(own_names[-1].cells) == set(names[-1].cells)
+    has_labels = any(
+        row.kinds[0] not in (*NUMERIC, BLANK) for row in block.sample if row.index >= start
+    )
+    if is_panel and (gap or has_labels or not has_same_rows):  # but not x, y, x, y
         return max(score + OWN_KEY + SAME_NAMES, IN_DOUBT / 2)
     return score + OWN_KEY
 

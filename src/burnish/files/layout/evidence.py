@@ -73,11 +73,17 @@ class LayoutEvidence:
         columns = self.profile.columns.items()
         return all(column.is_spelt_like(row.cells[place]) for place, column in columns)
 
-    def heads_a_blank_form(self, at: int) -> bool:
-        """Whether a row has several words, over a list whose other columns are yet to be filled."""
-        row = self.rows[at]
-        is_worded = len(row.filled) > 2 and not row.has_values and not row.is_labelled
-        return is_worded and all(len(below.filled) == 1 for below in self.rows[at + 1 :])
+    def heads_a_sparse_table(self, at: int) -> bool:
+        """Whether a row has several words, over rows that each fill few of its columns.
+
+        A form that is yet to be filled in is so, and a matrix of distances between neighbours.
+        """
+        row, below = self.rows[at], self.rows[at + 1 :]
+        if len(row.filled) < 3 or row.has_values or row.is_labelled or not below:
+            return False
+        widest = max(len(other.filled) for other in below)
+        used = {column for other in below for column in other.filled}
+        return widest == 1 or (2 * widest <= len(used) and used <= {min(used), *row.filled})
 
     def overlap(self, row: Row) -> float:
         """The Jaccard index of a row's filled columns and the table's."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from burnish.cells.kinds import AMOUNT, BLANK, MARKER, NUMBER, NUMERIC, VALUES, WORD, kind_of
+from burnish.cells.kinds import AMOUNT, BLANK, MARKER, NUMBER, NUMERIC, TRUTH, VALUES, WORD, kind_of
 from burnish.files.layout.sample import JUDGED_COLUMNS, Row
 from burnish.files.layout.words import LABELLED, NUMBERING, is_usual_name
 
@@ -58,6 +58,17 @@ class ColumnKinds:
     def has_only_words(self) -> bool:
         """Whether it has cells, and none is a number, a date or a truth value."""
         return bool(self.kinds) and self.kinds.keys().isdisjoint(VALUES)
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether it has numbers, and also truth values or several different words."""
+        least = IN_USE * len(self.cells)
+        if sum(self.kinds[kind] for kind in NUMERIC) <= least:
+            return False
+        if self.kinds[WORD] <= least:
+            return self.kinds[TRUTH] > least
+        words = {cell for cell in self.cells if kind_of(cell) == WORD}
+        return self.kinds[TRUTH] > least or len(words) > 2
 
     @cached_property
     def varies(self) -> bool:
@@ -183,6 +194,12 @@ class BodyProfile:
     def naming(self) -> list[int]:
         """The columns that say what each row is about."""
         return [at for at, kind in self.usual.items() if at in self.dense and kind not in NUMERIC]
+
+    @property
+    def is_jumbled(self) -> bool:
+        """Whether most columns mix words with values, as those of a form do."""
+        n_mixed = sum(self.columns[at].is_mixed for at in self.used)
+        return len(self.rows) >= 2 * LEAST_CELLS and n_mixed > 1 and 2 * n_mixed > self.width
 
     def names_in(self, row: Row) -> int:
         """How many of a row's cells are words where values belong."""

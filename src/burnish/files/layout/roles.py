@@ -46,7 +46,7 @@ def score_preamble(evidence: LayoutEvidence, at: int) -> float:
     row, profile = evidence.rows[at], evidence.profile
     is_lone = profile.width == 1
     extent = evidence.overlap(row) ** 2 if is_lone or len(row.filled) > 1 else 0
-    if evidence.heads_a_blank_form(at):
+    if evidence.heads_a_sparse_table(at):
         extent = 1
     score = evidence.against_data(at)
     if score < 0 and profile.fits_in(row) <= 2:
@@ -122,7 +122,7 @@ def _score_joined(rows: list[Row], profile: BodyProfile, merges: Sequence[Merge]
     names = header_names(judged, [merge for merge in merges if merge.left < JUDGED_COLUMNS])
     given = [name for name in names if name] or [""]
     # The first of several columns often has no name: it holds the rows' own.
-    needed = sorted(profile.used)[1:] or profile.used
+    needed = sorted(profile.used)[1:] or (profile.used if len(given) < 3 else [])
     n_missing = sum(not names[column] for column in needed)
     n_spare = sum(bool(name) and at not in profile.columns for at, name in enumerate(names))
     return (

@@ -22,7 +22,7 @@ NO_TABLE = -4.5
 AFTER_A_GAP, TITLED = 3.0, 1.0
 UNLIKE_DATA = 2.0  # it has words among values, or fills other columns
 OTHER_COLUMNS, OTHER_KINDS = 3.0, 3.0  # so do the rows under it; their cells are of other kinds
-HAS_VALUES = -8.0
+HAS_VALUES = -3.25
 
 
 def main_section(sample: list[Row], n_later: int, expected: Collection[str]) -> range:
@@ -88,16 +88,19 @@ def find_next_table(
     for at in sorted(gaps | worded):
         block = rows_at(grid, rows.slice(at, LOOK_AHEAD))
         other = _header_among(block, names[-1], is_habit)
-        if other is None or any(_are_same_names(other, row) for row in names):
-            continue
-        if at not in gaps and other is not block[0]:
+        if other is None:
+            if at not in gaps or block[0].cells[min(profile.used, default=0)]:
+                continue
+        elif any(_are_same_names(other, row) for row in names):
             continue
         above = rows_at(grid, rows.head(at).tail(PLAIN_SAMPLE))
+        own = body_profile(above) if len(above) > 2 else profile
+        other = other or _header_of_figures(block, own)
+        if other is None or (at not in gaps and other is not block[0]):
+            continue
         has_title = other is not block[0] or (len(above) > 1 and len(above[-1].filled) == 1)
         below = [row for row in _wide(block) if row.index > other.index]
-        score = _weigh_header(
-            other, names[-1], below, profile if at in gaps else body_profile(above)
-        )
+        score = _weigh_header(other, names[-1], below, own)
         if score + AFTER_A_GAP * (at in gaps) + TITLED * has_title > 0:
             return int(at - (has_title and at not in gaps))
     return None
@@ -113,17 +116,25 @@ def _worded_places(grid: Grid, rows: pl.Series, profile: BodyProfile) -> set[int
     return set(rows.is_in(later).arg_true())
 
 
+def _header_of_figures(block: list[Row], profile: BodyProfile) -> Row | None:
+    """A block's first row, if it alone has no name, and has cells out of place."""
+    first, key = block[0], min(profile.dense, default=0)
+    is_nameless = not first.cells[key] and all(row.cells[key] for row in block[1:])
+    return first if is_nameless and len(_wide(block)) > 2 and profile.misplaced_in(first) else None
+
+
 def _weigh_header(other: Row, names: Row, below: list[Row], profile: BodyProfile) -> float:
     """The evidence that a row of names starts another table than that of `names` and `profile`."""
     has_values = profile.fits_in(other) > 0 and not profile.is_series(other)
     has_values = has_values or other.kinds.count(MARKER) > 1
     is_worded = profile.names_in(other) > 0
-    is_reshaped = other.filled != names.filled
+    is_reshaped = other.filled != names.filled and set(other.filled) != profile.used
+    has_own_columns = all(row.filled == other.filled or profile.missing_in(row) for row in below)
     return (
         NO_TABLE
         + HAS_VALUES * has_values
         + UNLIKE_DATA * (is_worded or is_reshaped)
-        + OTHER_COLUMNS * (is_reshaped and all(row.filled == other.filled for row in below))
+        + OTHER_COLUMNS * (is_reshaped and has_own_columns)
         + OTHER_KINDS * all(map(profile.misplaced_in, below))
     )
 

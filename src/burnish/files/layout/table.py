@@ -98,6 +98,14 @@ def _read(
     if len(sample) < min(len(rows), LEAST_SAMPLE // 2):
         sample = first_rows(grid, rows)
     body = find_body(grid, rows, sample, header, remarks, cautious=bool(known))
+    if not known and body.profile.is_jumbled:
+        remarks.warn(
+            Message(
+                "Most columns mix words with figures, as in a form, or a table on its side. "
+                "If the table is only a part of this, {option} can choose it.",
+                option=Option("cell_range"),
+            )
+        )
     columns = take_columns(body.grid, _require_rows(grid, body.rows), remarks)
     names = header_names(header.names, grid.merges, known) or [""] * len(grid.text)
     if header.names and grid.lines:

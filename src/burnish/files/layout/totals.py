@@ -41,8 +41,8 @@ TOWERS, TOWERING, MANY_ROWS = 2.5, 1.5, 10  # or one this many times any of so m
 
 def find_totals(grid: Grid, rows: pl.Series, profile: BodyProfile, cautious: bool) -> list[int]:
     """The totals among the body's `rows`. If `cautious`, only those that cannot be data."""
-    if len(rows) < 2:
-        return []
+    if len(rows) < 2 or (profile.width == 1 and len(profile.columns) == 1 and not profile.valued):
+        return []  # in a list of words, "total" is one of them
     numeric = [column for column, kind in profile.usual.items() if kind in NUMERIC]
     suspects = _suspects(grid, rows, profile, numeric[:SUMMED_COLUMNS])
     labels = {at: _label(row) for at, row in suspects.items()}

@@ -53,6 +53,7 @@ FRONT_MATTER = re.compile(
     r"|(?:explanatory )?notes?|meta ?data|.*dictionary|codebook|legend|inhalt\w*|sommaire|índice"
     r"|目[录錄次]|封面|索引|\w{0,4}[说說]明|简介"
 )
+DASHBOARD = re.compile(r"(?i)dashboard|[仪儀]表[盘盤板]|看板")
 # What a pivot table calls its values. The group is the column that they are worked out from.
 PIVOT_VALUES = re.compile(
     r"(?:(?:Sum|Count|Average|Max|Min) of |(?:Summe|Anzahl|Mittelwert) von |(?:Somme|Suma|Soma) de "

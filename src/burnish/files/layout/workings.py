@@ -80,7 +80,7 @@ def _unlike_run(rows: list[Row], profile: BodyProfile, is_under: bool) -> list[R
     def is_unlike(row: Row) -> bool:
         if is_under and _statistic(row) and not has_statistics:
             return True
-        return _is_nameless(row, profile) or profile.is_unlike(row)
+        return _is_nameless(row, profile) or _is_wordless(row, profile) or profile.is_unlike(row)
 
     return list(takewhile(is_unlike, rows))
 
@@ -95,7 +95,10 @@ def _weigh(grid: Grid, rows: pl.Series, run: list[Row], profile: BodyProfile) ->
     n_rows = len(run)
     score = PRIOR + SET_OFF * is_set_off + LONG_TABLE * (len(others) >= MANY_ROWS)
     score += STATISTIC * bool(labels) + ANOTHER_STATISTIC * (len(labels) > 1)
-    score += NAMELESS * sum(_is_nameless(row, profile) for row in run) / n_rows
+    are_nameless = (
+        _is_nameless(r, profile) or (is_set_off and _is_wordless(r, profile)) for r in run
+    )
+    score += NAMELESS * sum(are_nameless) / n_rows
     score += MISPLACED * sum(profile.misplaced_in(row) > 0 for row in run) / n_rows
     score += (
         PART_FILLED * sum(2 * profile.missing_in(row) > len(profile.dense) for row in run) / n_rows
@@ -130,3 +133,10 @@ def _is_nameless(row: Row, profile: BodyProfile) -> bool:
     keys = [*profile.naming, *[first] * is_numbered]
     cells = [row.cells[at] for at in keys]
     return "" in cells and set(cells) <= {"", _statistic(row)}
+
+
+def _is_wordless(row: Row, profile: BodyProfile) -> bool:
+    """Whether a row has only figures, in a table that names a group of rows on its first."""
+    worded = [at for at in profile.used if profile.columns[at].has_only_words]
+    is_outline = bool(worded) and min(worded) == min(profile.used) and not profile.naming
+    return is_outline and not any(row.cells[at] for at in worded)

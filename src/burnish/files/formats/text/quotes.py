@@ -1,6 +1,7 @@
 """Quotes in a text file. Harmless slips are mended, and one that never closes is refused."""
 
 import re
+from functools import cache
 
 from burnish.errors import BurnishError
 from burnish.files.lines import QUOTED
@@ -38,6 +39,16 @@ def mend_quotes(data: bytes, separator: str, source: str) -> bytes:
     undoubled = re.compile(rb'"([^"\n]*+(?:"[^"\n]*+"[^"\n]*+)+?)"%s' % ends)
     # An inch mark in a bare field, or a field that only starts with a quoted word.
     literal = re.compile(rb'(?: *"[^"%s]*+"|(?! *"))[^%s]*+' % (stop, stop))
+    bare = re.compile(rb"[^%s]*+" % stop)
+
+    @cache
+    def is_rectangle() -> bool:
+        """Files with tabs are often written with no quoting. Then every line is a whole row."""
+        return separator == "\t" and len({line.count(b"\t") for line in data.splitlines()}) == 1
+
+    def unquoted(start: int) -> re.Match[bytes] | None:
+        return bare.match(data, start) if is_rectangle() else None
+
     field_ends = (separator.encode(), b"\n", b"\r")
     parts, done = [], 0
     while (quote := _end(sound, data, done)) < len(data):
@@ -46,7 +57,7 @@ def mend_quotes(data: bytes, separator: str, source: str) -> bytes:
             field = found[1]
         elif found := backslashed.match(data, start) or undoubled.match(data, start):
             field = _quoted(found[1].replace(b'\\"', b'"'))
-        elif found := literal.match(data, start):
+        elif found := literal.match(data, start) or unquoted(start):
             field = _quoted(found[0])
         else:
             raise _unclosed(data, start, source)

@@ -10,6 +10,8 @@ import struct
 from olefile import OleFileIO
 from python_calamine import PasswordError
 
+from burnish.messages import Message
+
 SECTOR = 4096
 _LINKS_A_SECTOR, _HEADER_LINKS = SECTOR // 4, 109
 _FREE, _END, _TABLE = 0xFFFFFFFF, 0xFFFFFFFE, 0xFFFFFFFD  # what a link may be, if not a sector
@@ -25,7 +27,7 @@ def workbook_stream(data: bytes) -> bytes:
         size = container.get_size(name)
         stream: bytes = container.openstream(name).read() if size <= len(data) else b""
     if len(stream) < size:
-        raise OSError("its end is missing")
+        raise OSError(Message("its end is missing"))
     return stream
 
 
