@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy  # noqa: F401  (it loads BLAS)
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -62,3 +63,13 @@ def test_blas_has_its_threads_back_after_holds_that_overlap():
         assert threads() == {1}
         second.__exit__(None, None, None)
         assert threads() == before
+
+
+def test_any_thread_can_hold_blas_after_the_main_one_has():
+    def counts_while_held():
+        with single_threaded():
+            return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as pool:
+        assert counts_while_held() == {1}
+        assert pool.submit(counts_while_held).result() == {1}

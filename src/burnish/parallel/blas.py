@@ -27,7 +27,7 @@ def single_threaded() -> Iterator[int]:
             threads = library.num_threads
             most = max(most, threads)
             _allowed.setdefault(library.filepath, (library, threads))
-            library.set_num_threads(1)
+            _set_threads(library, 1)
     try:
         yield most
     finally:
@@ -35,7 +35,15 @@ def single_threaded() -> Iterator[int]:
             _holders.remove(holder)
             while _allowed and not _holders:
                 library, threads = _allowed.popitem()[1]
-                library.set_num_threads(threads)
+                _set_threads(library, threads)
+
+
+def _set_threads(library: Any, threads: int) -> None:
+    """threadpoolctl silently ignores every thread but the one that first set OpenBLAS's count."""
+    release = getattr(library, "clear_controlling_thread", lambda force: None)
+    release(force=True)
+    library.set_num_threads(threads)
+    release(force=True)
 
 
 @lru_cache(maxsize=1)
