@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from burnish.cleaning.recipe.recipe import Recipe
+from burnish.cleaning.recipe.recipe import Applied, Recipe
 from burnish.errors import BurnishError
 from burnish.features.extraction import Extraction
 from burnish.files.raw import RawTable
@@ -41,8 +41,8 @@ class ScoredRows:
     ----------
     values : shape (rows, 1) or (rows, classes)
         Predicted values, or each class's probability.
-    table
-        The clean table that they were made from.
+    applied
+        How the recipe read the rows.
     drifts
         The ways in which the rows put their predictions at risk.
     notes
@@ -50,9 +50,14 @@ class ScoredRows:
     """
 
     values: Floats
-    table: pl.DataFrame
+    applied: Applied
     drifts: list[Drift]
     notes: list[Words]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """The clean table that the values were made from."""
+        return self.applied.table
 
     @property
     def drift(self) -> list[Message]:
@@ -107,7 +112,7 @@ class Pipeline:
         unreadable = applied.unreadable_notes if has_blanks else []
         return ScoredRows(
             values=self._predict_clean(applied.table),
-            table=applied.table,
+            applied=applied,
             drifts=detect_drift(self.references, self.extraction, applied.table),
             notes=[*raw.warnings, *applied.notes, *unreadable],
         )

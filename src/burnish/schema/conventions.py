@@ -26,7 +26,7 @@ from burnish.schema.inference.order import ORDERED, day_first
 from burnish.schema.stated import stated_kinds
 
 # For each decimal mark, digits that suggest the other: "2,5" and "1.234.567" for the dot.
-_RIVALS = {
+RIVAL_DIGITS = {
     mark: re.compile(rf"\d[{other_mark(mark)}](\d\d?|\d{{4,}})(?![\d.,])|[{mark}]\d{{3}}[.,]\d")
     for mark in MARKS
 }
@@ -140,7 +140,9 @@ def _decimal_mark(marks: dict[str, Mark], raw: RawTable) -> Mark | None:
     """The mark that all of the file's numbers use, if it is not the one expected of some."""
     found = raw.options.decimal
     for name, mark in marks.items() if found is None else ():
-        if _RIVALS[mark].search(" ".join(filter(None, raw.cells[name].head(HABIT_ROWS).to_list()))):
+        if RIVAL_DIGITS[mark].search(
+            " ".join(filter(None, raw.cells[name].head(HABIT_ROWS).to_list()))
+        ):
             habit = replace(raw, cells=raw.cells[list(marks)]).decimal_habit
             found = habit if habit != mark else None
             break

@@ -34,9 +34,10 @@ class Applied:
 
     table: pl.DataFrame
     notes: tuple[Message, ...]  # on conventions that differ, such as the decimal mark
+    raw: RawTable = field(repr=False)  # under the recipe's names
+    read: Mapping[str, Column] = field(repr=False)  # typed, and not yet repaired
     _columns: Mapping[str, Column] = field(repr=False)
     _steps: Mapping[str, Step] = field(repr=False)
-    _raw: RawTable = field(repr=False)
 
     @cached_property
     def unreadable(self) -> dict[str, pl.Series]:
@@ -47,7 +48,7 @@ class Applied:
     @cached_property
     def unreadable_notes(self) -> list[Message]:
         """A note for each column that has such cells."""
-        return replay.unreadable_notes(self._columns, self._steps, self._raw)
+        return replay.unreadable_notes(self._columns, self._steps, self.raw)
 
     @cached_property
     def unseen_notes(self) -> list[Message]:
@@ -141,7 +142,7 @@ class Recipe:
             column = columns[name]
             table.append(column.edited(filled(column, step.fill)).values)
             table += companions_of(column, step, raw)
-        return Applied(pl.DataFrame(table), tuple(notes), columns, self.steps, raw)
+        return Applied(pl.DataFrame(table), tuple(notes), raw, read, columns, self.steps)
 
     def suited(
         self, raw: RawTable, retype: bool = False

@@ -1,18 +1,17 @@
 """The columns of a table of predictions: the user's own, and those that are added."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 
 import polars as pl
 
 from burnish.cells.text import as_text
 from burnish.cleaning.column import Column
+from burnish.cleaning.recipe.recipe import Applied
 from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 from burnish.folds import Floats
 from burnish.model.pipeline import Pipeline
 from burnish.odds import try_price
-from burnish.schema.column_type import ColumnType
 from burnish.schema.types import learn_type
 
 FILE, DRIFT = "file", "drift"
@@ -39,23 +38,18 @@ def prediction_columns(
     return pl.DataFrame(columns)
 
 
-def given_columns(
-    raw: RawTable, renamed: RawTable, types: Mapping[str, ColumnType]
-) -> dict[str, Column]:
+def given_columns(raw: RawTable, applied: Applied) -> dict[str, Column]:
     """The columns of text that can be given back as numbers or dates, by the user's names.
 
-    `renamed` is `raw` under the recipe's names, and `types` are the recipe's. Cells are read but
-    not repaired. A column is left as it was typed if any cell of it cannot be read.
+    Cells are read but not repaired. A column is left as it was typed if any cell is unreadable.
     """
     columns = {}
-    for given_name, cells in zip(raw.cells.columns, renamed.cells, strict=False):
+    for given_name, name in zip(raw.cells.columns, applied.raw.cells.columns, strict=False):
         if raw.cells[given_name].dtype != pl.String:
             continue
-        column_type = types.get(cells.name) or _type_of_other(renamed, cells.name)
-        if column_type.kind != "text":
-            column = Column.read(renamed, cells.name, column_type)
-            if not column.typed.unreadable.any():
-                columns[given_name] = column
+        column = applied.read.get(name) or _read_other(applied.raw, name)
+        if column and column.type.kind != "text" and not column.typed.unreadable.any():
+            columns[given_name] = column
     return columns
 
 
@@ -70,10 +64,10 @@ def side_by_side(given: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([*first, *given, *added.drop(FILE, strict=False)])
 
 
-def _type_of_other(raw: RawTable, name: str) -> ColumnType:
+def _read_other(raw: RawTable, name: str) -> Column | None:
     """A column that the model does not use is typed only where that changes no meaning."""
     with suppress(BurnishError):  # it could be read two ways, and nothing depends on which
         column_type = learn_type(raw, name)
-        if not column_type.unit and column_type.kind != "boolean":
-            return column_type
-    return ColumnType("text")
+        if not column_type.unit and column_type.kind not in ("boolean", "text"):
+            return Column.read(raw, name, column_type)
+    return None

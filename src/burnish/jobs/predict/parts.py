@@ -108,15 +108,14 @@ def _predict_batch(request: Request, raw: RawTable) -> PredictedBatch:
         added = added.with_columns(row_marks(scored.drifts).alias(DRIFT))
     if request.names_files:
         added = added.with_columns(pl.lit(raw.source).alias(FILE))
-    recipe, renamed, _ = request.pipeline.recipe.suited(raw)
-    parsed = given_columns(raw, renamed, recipe.types)
+    parsed = given_columns(raw, scored.applied)
     values = pl.DataFrame([column.values.alias(name) for name, column in parsed.items()])
     return PredictedBatch(
         source=raw.source,
         part=Part(raw.cells, values, added),
         rows=added.height,
         rows_at_risk=added[DRIFT].count() if scored.drifts else 0,
-        types=recipe.types,
+        types={name: column.type for name, column in scored.applied.read.items()},
         units={name: column.type.unit for name, column in parsed.items() if column.type.unit},
         drift=[DriftSummary.of(drift, scored.table) for drift in scored.drifts],
         notes=scored.notes,
