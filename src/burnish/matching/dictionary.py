@@ -6,6 +6,8 @@ from functools import cache
 from string import ascii_lowercase
 
 EVERYDAY = 100  # uses; the dictionary gives 50 to the words that it only lists
+SHORTEST_PART = 4  # letters, of a compound name
+_PLACE_ENDINGS = ("ville", "boro", "burg", "burgh", "bury", "dale", "stead", "wick")
 # Mandarin syllables, by the finals that each group of initials takes.
 _SYLLABLE = (
     "(?:[zcs]h?|[gkhrdtnl])(?:a[ion]?|ang|e[in]?|eng|ong|ou|u[ino]?|uan)"
@@ -47,6 +49,19 @@ def is_word_beside(word: str, other: str) -> bool:
     Many English typos happen to be pinyin, so that counts only beside pinyin: Shaanxi and Shanxi.
     """
     return is_english(word) or (is_pinyin(word) and is_pinyin(other))
+
+
+def is_compound_beside(word: str, other: str) -> bool:
+    """Whether `word` keeps one part of `other` and has a real word for the rest.
+
+    Places are named so: Centerville beside Centreville, and Middletown beside Middleton.
+    """
+    for cut in range(SHORTEST_PART, len(word) - SHORTEST_PART + 1):
+        head, tail = word[:cut], word[cut:]
+        is_shared = other.startswith(head) or other.endswith(tail)
+        if is_shared and is_everyday(head) and (is_everyday(tail) or tail in _PLACE_ENDINGS):
+            return True
+    return False
 
 
 def english_neighbours(word: str) -> list[str]:

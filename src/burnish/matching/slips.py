@@ -11,7 +11,13 @@ from functools import cache
 from rapidfuzz.distance import OSA, Hamming, Postfix, Prefix
 
 from burnish.cells.folding import IDEOGRAPH, sound_alike
-from burnish.matching.dictionary import is_english, is_everyday, is_pinyin, is_word_beside
+from burnish.matching.dictionary import (
+    is_compound_beside,
+    is_english,
+    is_everyday,
+    is_pinyin,
+    is_word_beside,
+)
 from burnish.matching.keyboard import ADDRESS, CONTRASTS, ROMAN, VOWELS, names_a_place
 from burnish.matching.texts import Places, Side
 
@@ -62,6 +68,8 @@ def _differing(a: str, b: str) -> tuple[int, int]:
 def _is_misspelt(typed: str, meant: str, named: bool, words: int) -> bool:
     """Whether one word is a slip of another, in an entry of so many words."""
     if not typed.isalpha() or _is_code(meant):
+        return False
+    if named and is_compound_beside(typed, meant):
         return False
     start, end = _differing(typed, meant)
     put, lost = typed[start : len(typed) - end], meant[start : len(meant) - end]

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 import burnish
 from burnish.cleaning.options import CleanOptions
 from burnish.cleaning.spelling import channel
+from burnish.cleaning.spelling.letters import oddness
 from burnish.cleaning.spelling.values import value_candidates
+from burnish.cleaning.spelling.words import _with_word
 from burnish.cleaning.tally import Tally
 from burnish.files.source import Source
 from burnish.jobs.clean.job import clean_raw
@@ -235,3 +237,43 @@ def test_a_mended_word_keeps_its_case(cleaned):
 
 def test_a_digit_is_no_typo_of_a_chinese_numeral(lines):
     assert lines({"x": ["黄河花园8组团", *["黄河花园七组团", "万达广场"] * 3]}) == []
+
+
+MISTYPED = [
+    f"{state[:at]}{state[at + 1]}{state[at]}{state[at + 2 :]}"
+    for state in STATES[:3]
+    for at in range(1, 9)
+    if state[at] != state[at + 1]
+] * 2
+
+
+def among_many_typos(cells):
+    """The cells after cleaning, beside a column that shows a high error rate."""
+    beside = np.resize([*MISTYPED, *STATES], len(cells))
+    return burnish.clean(pl.DataFrame({"x": cells, "state": beside})).table["x"].to_list()
+
+
+def test_short_answers_are_mended_where_stray_letters_lie_all_round_them(cleaned):
+    slips = {"nxo": "no", "gno": "no", "nqo": "no", "vno": "no", "yebs": "yes", "kyes": "yes"}
+    cells = [*slips, *["no", "yes"] * 100]
+    assert cleaned(cells)[: len(slips)] == list(slips.values())
+    choices = ["ABC", "ABD", "ABE", "ABF", *["AB", "CD"] * 100]
+    assert cleaned(choices) == choices
+
+
+def test_a_slip_in_the_opening_that_codes_share_is_mended_and_another_opening_stays():
+    codes = [f"1549138_{n}" for n in range(100, 400)]
+    typed = ["1459138_401", "154938_402", "1549137_403", *codes]
+    assert among_many_typos(typed) == ["1549138_401", "1549138_402", *typed[2:]]
+
+
+def test_of_two_lone_spellings_the_one_that_looks_like_no_word_is_the_slip():
+    towns = ["Naugatukc", "Naugatuck", *MISTYPED, *STATES]
+    assert oddness(["Naugatukc", "Olathe"], ["Naugatuck", "Loathe"]).argmax() == 0
+    assert among_many_typos(towns)[:2] == ["Naugatuck", "Naugatuck"]
+
+
+def test_a_letter_across_a_gap_is_moved_back_and_not_doubled():
+    assert _with_word("GROCERY,I NC.", "NC", "INC") == "GROCERY, INC."
+    assert _with_word("7th Av e& Pike", "Av", "Ave") == "7th Ave & Pike"
+    assert _with_word("7th Av east", "Av", "Ave") == "7th Ave east"

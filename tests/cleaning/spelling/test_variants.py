@@ -141,3 +141,21 @@ def test_a_hyphenated_name_is_not_made_a_list(cleaned):
 def test_a_latin_word_among_chinese_takes_the_columns_case(cleaned):
     cells = [*["Python工程师"] * 30, *["python爬虫"] * 9, "Python爬虫"]
     assert set(cleaned(cells)) == {"Python工程师", "Python爬虫"}
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"Polish": 30, "polish": 12, "wax": 20, "German": 30},
+        {"US": 30, "us": 12, "them": 20},
+        {"AA": 50, "Aa": 9, "aa": 2, "BB": 40, "Bb": 3},
+    ],
+)
+def test_case_that_makes_another_word_is_not_even_suggested(lines, counts):
+    assert lines({"x": [word for word, count in counts.items() for _ in range(count)]}) == []
+
+
+def test_such_a_word_merges_where_its_column_is_careless_and_a_lone_one_is_suggested(lines):
+    tidy = ["Polish", "German"] * 30
+    assert lines({"x": [*tidy, "polish"]}) == [("polish", "Polish", False)]
+    assert lines({"x": [*tidy, "polish", "german"]})[0] == ("polish", "Polish", True)

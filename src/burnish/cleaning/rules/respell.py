@@ -27,8 +27,9 @@ def follow_vocabularies(state: CleaningState) -> None:
 def merge_variants(state: CleaningState) -> None:
     """Give each value one spelling."""
     for name in state.of_kind("text"):
-        for rule in (garbled, case_variants, synonyms):
-            state.respell(name, rule(state.columns[name].tally))
+        state.respell(name, garbled(state.columns[name].tally))
+        state.respell(name, case_variants(state.columns[name].tally, state.witnesses(name)))
+        state.respell(name, synonyms(state.columns[name].tally))
     for name in state.of_kind("text"):
         state.respell(name, folded_variants(state.columns[name].tally, state.witnesses(name)))
 

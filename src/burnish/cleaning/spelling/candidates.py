@@ -7,8 +7,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
+from rapidfuzz import process
+from rapidfuzz.distance import Hamming
 
-from burnish.cleaning.spelling.channel import Candidates, Floats
+from burnish.cleaning.spelling.channel import Candidates, Floats, Mask
 from burnish.cleaning.spelling.edits import Edit, Site
 from burnish.cleaning.tally import Counts, Tally
 from burnish.matching.neighbours import one_edit_apart
@@ -19,8 +21,12 @@ Repair: TypeAlias = Callable[[int, int], Iterable[tuple[str, str, Message]]]
 
 COMMONER = 3  # times as common as its neighbours, for a spelling to be the usual one
 RIVAL = 8  # a neighbour this many times rarer than another is no rival to it
+FEW_VALUES, SELDOM = 3, 0.02  # a slip in a part of a value is in so many, and this share of its own
 MOST_SOURCES = 3000  # spellings of a column whose typos are sought; it keeps the search linear
 CONTROLS = 1000  # rare spellings that are added to them
+# Nats by which a spelling is odder than its neighbour: to be the slip of an equally rare one, and
+# to be as likely real as any. Each nat more divides that chance by exp(ODD_WEIGHT), within limits.
+PLAINLY_ODD, USUAL_ODDNESS, ODD_WEIGHT, ODD_FACTORS = 4.0, 1.0, 0.5, (0.05, 3.0)
 LONGEST = 500  # characters; longer cells are prose, and are not compared whole
 
 
@@ -33,6 +39,7 @@ class PatternRepair(NamedTuple):
     meant: str
     edit: Edit
     uses: float  # of the pattern meant
+    holders: int = 0  # the values that have it
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,7 @@ class CandidateSet:
     context_llr: Floats | float = 0.0
     real_prior: Floats | float = 1.0
     unseen_uses: Floats | float = 0.0
+    oddness: Floats | float = 0.0  # see `letters.oddness`
 
     def pairs(self, column: int, first: int) -> Candidates:
         """The pairs, with the spellings numbered from `first`."""
@@ -66,6 +74,13 @@ class CandidateSet:
         rivals = self.cells[self.typed] * 2 > self.cells[self.meant]
         unused = self.cells[self.meant] == 0  # a word from the dictionary, or a pattern
         directed = ~rivals | (site >= np.where(unused, Site.NAME, Site.MISSPELT))
+        is_in_a_word = (site >= Site.ENDING) & (site <= Site.MISSPELT)
+        oddness = self.oddness * is_in_a_word
+        directed |= (oddness >= PLAINLY_ODD) & (self.cells[self.typed] <= self.cells[self.meant])
+        looks_real = np.exp(ODD_WEIGHT * (USUAL_ODDNESS - oddness)).clip(*ODD_FACTORS)
+        # A plausible spelling may still be a slip of a common value, though seldom of a rare one.
+        is_common = self.cells[self.meant] >= RIVAL * self.cells[self.typed]
+        looks_real = np.where(is_common | (oddness == 0), looks_real.clip(max=1), looks_real)
         return Candidates(
             column=np.full(len(self.typed), column),
             typed=self.typed + first,
@@ -78,7 +93,7 @@ class CandidateSet:
             uses=self.uses[self.meant] * directed,
             detectable=each * self.detectable,
             context_llr=each * self.context_llr,
-            real_prior=each * self.real_prior,
+            real_prior=looks_real * self.real_prior,
             unseen_uses=each * self.unseen_uses,
         )
 
@@ -111,8 +126,21 @@ def neighbours(keys: pl.Series, counts: Counts, common: Counts) -> tuple[Counts,
     # The typos of one value are neighbours of each other, which says nothing.
     commonest = np.zeros(len(counts), np.intp)
     np.maximum.at(commonest, typed, counts[meant])
-    kept = (counts[typed] <= counts[meant]) & (counts[meant] * RIVAL > commonest[typed])
+    is_replaced = replaces_a_character(keys, typed, meant)
+    is_slip = np.zeros(len(counts), np.bool_)
+    is_slip[typed[~is_replaced & (counts[typed] * RIVAL <= counts[meant])]] = True
+    # But a rare value that is nobody's slip still has a claim: uES may be ES as well as US.
+    is_rival = (counts[meant] * RIVAL > commonest[typed]) | ~(is_slip[meant] | is_replaced)
+    kept = (counts[typed] <= counts[meant]) & is_rival
     return typed[kept], meant[kept]
+
+
+def replaces_a_character(keys: pl.Series, typed: Counts, meant: Counts) -> Mask:
+    """Which pairs of spellings are of one length, and differ in one place."""
+    a, b = keys.gather(typed), keys.gather(meant)
+    differing = process.cpdist(a.to_list(), b.to_list(), scorer=Hamming.distance)
+    replaced: Mask = (differing == 1) & (a.str.len_chars() == b.str.len_chars()).to_numpy()
+    return replaced
 
 
 def masks(texts: pl.Series) -> pl.Series:
@@ -134,7 +162,8 @@ def pattern_candidates(
         pairs[places[found.typed], places[found.meant]].append(found)
     cells, uses = np.zeros(len(places), np.intp), np.zeros(len(places))
     for (rare, usual), alike in pairs.items():
-        cells[rare], uses[usual] = sum(counts[found.value] for found in alike), alike[0].uses
+        cells[rare] = sum(counts[found.value] for found in alike)
+        cells[usual], uses[usual] = alike[0].holders, alike[0].uses
     typed, meant = np.array(list(pairs)).T
     return CandidateSet(
         lengths=np.array(list(map(len, places))),

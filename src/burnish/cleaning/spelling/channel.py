@@ -50,12 +50,15 @@ DIAGNOSTIC_BELOW = 0.025  # real neighbours for each value
 MANY_TYPOS = 40  # in a table with so many, a value may be mistyped though no other typo shows it
 LEAST_SUPPORT = 0.01  # the factor on the rate where nothing shows it
 
+MOST_ERROR_RATE = 0.3  # slips in shapes are counted with no exposure, so a rate could pass 1
+
 COPY_WEIGHT, COPY_TAIL = 0.2, 3  # a typo copied to n cells weighs COPY_WEIGHT / n**COPY_TAIL
 OVERDISPERSION = 3  # up to this many times its expected cells are separate slips, and not copies
 CATEGORY_LOG_RANGE = 6.0  # the counts of categories are about log-uniform, over this range
 
 # EM starts by believing in typos. From a neutral start it learns them as the column's language.
 ITERATIONS, WARM_UP_ITERATIONS, INITIAL_POSTERIOR = 10, 3, 0.9
+LEAST_REAL = 0.1  # a lesser doubt in each of many typos would add up to a real neighbour
 CHARACTERS = 1 << 16  # code points are counted modulo this
 FEWEST_STUCK = 5  # typos, for one wrong character to be systematic
 
@@ -126,6 +129,7 @@ class Channel:
             is_real = 1.0 - np.bincount(pairs.typed, posterior, pairs.meant.max() + 1)
             both_real = is_real[pairs.meant] * is_real[pairs.typed]
             both_real *= (iteration >= WARM_UP_ITERATIONS) | (pairs.uses == 0)
+            both_real *= both_real >= LEAST_REAL
             neighbour_rate = _neighbour_rate(pairs, both_real, exposure)
             seldom_real = neighbour_rate * pairs.real_prior < DIAGNOSTIC_BELOW
             diagnostic = (pairs.site >= Site.ENDING) & seldom_real
@@ -151,6 +155,7 @@ class Channel:
         of_value = _group_sum(typos, pairs.meant) - typos
         rate = _gamma_mean(ERROR_RATE, TABLE_PRIOR, in_table, self.cells.sum())
         rate = _gamma_mean(rate, COLUMN_PRIOR, in_column, self.cells[pairs.column])
+        rate = rate.clip(max=MOST_ERROR_RATE)
         rate = _gamma_mean(rate, VALUE_PRIOR, of_value, pairs.uses * pairs.detectable)
         # A value that nobody else mistypes is no target for an edit that could make a real value.
         support = (of_value + (in_table / MANY_TYPOS) ** 2).clip(LEAST_SUPPORT, 1)

@@ -8,8 +8,13 @@ from typing import NamedTuple
 import polars as pl
 
 from burnish.cells.folding import IDEOGRAPH
-from burnish.cleaning.spelling.keys import has_double_letter, plain, recased_words
-from burnish.matching.dictionary import is_everyday
+from burnish.cleaning.spelling.keys import (
+    has_double_letter,
+    is_short_recasing,
+    plain,
+    recased_words,
+)
+from burnish.matching.dictionary import english, is_everyday
 
 # A better-formed spelling wins against one with up to this many times its cells, for each point.
 POINT = 20.0
@@ -19,6 +24,15 @@ POSSESSIVE = 3.0  # less than a point, since 's is also added in error: PHILIP'S
 CAPITAL = 1.001  # settles a tie: a word's capital is more often lost than added
 MOST_FAULTS = 8  # of one kind, that are counted
 LONGEST_ACRONYM = 4  # letters
+COMMON_WORD = 1000  # uses in the dictionary: all and off are words, and baa hardly is
+
+# Words that a capital makes a name, and words that capitals make an abbreviation.
+_CAPITONYMS = re.compile(
+    "amazon|apple|august|bath|bill|catholic|chad|china|cologne|conservative|cork|democratic|earth"
+    "|frank|guinea|japan|jersey|job|liberal|lime|march|mark|may|mercury|mobile|nice|orange|polish"
+    "|reading|republican|rose|scotch|shell|split|swift|turkey|visa|will|windows"
+)
+_ACRONYMS = re.compile("act|aids|am|as|at|cat|in|it|led|me|oh|or|pet|pin|ram|sad|sap|sat|us|who")
 
 _FAULTS = tuple(
     map(
@@ -152,6 +166,21 @@ def is_case_meant(groups: Sequence[Sequence[tuple[str, int]]]) -> bool:
             irregular = not all(map(_ORDINARY_CASE.fullmatch, words))
             odd += count * (irregular or (short and text != usual and count * 3 > most))
     return odd * 5 > cells
+
+
+def are_two_words(a: str, b: str) -> bool:
+    """Whether values that differ by case alone can be two words: Polish and polish, US and us."""
+    if not (a.islower() or b.islower()):
+        return False
+    if a.isupper() or b.isupper():
+        return bool(_ACRONYMS.fullmatch(a.lower()))
+    return bool(_CAPITONYMS.fullmatch(a.lower()))
+
+
+def are_grades(a: str, b: str) -> bool:
+    """Whether two short values differ in case as genotypes and ratings do: Aa, AA; Baa, BAA."""
+    is_doubled = is_short_recasing(a, b) and has_double_letter(a)
+    return is_doubled and english().get(a.lower(), 0) < COMMON_WORD
 
 
 def differ_inside_a_name(a: str, b: str) -> bool:

@@ -61,7 +61,7 @@ def gap_candidates(column: Tally) -> CandidateSet | None:
     split = [_GAP.split(value) for value in column.texts]
     known = _Parts(split)
     candidates = [
-        PatternRepair(value, value.replace(typed, meant, 1), typed, meant, edit, share)
+        PatternRepair(value, value.replace(typed, meant, 1), typed, meant, edit, share, int(uses))
         for value, parts in zip(column.texts, split, strict=True)
         for typed, meant, edit, uses in (*_lost(parts, known), *_moved(parts, known))
         for share in [uses * len(meant) / len(value)]

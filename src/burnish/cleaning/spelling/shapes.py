@@ -26,6 +26,7 @@ COMMON_MASK = 0.1  # of the values, for a mask to be one of the column's formats
 _IN_CAPITALS = (
     r"\b(?:[A-Z]{3,}[a-rt-z]|[A-Z]{2,}[a-z][A-Z]{2,}|[A-Z]{3,}[a-z][A-Z]|[A-LN-Z]?[a-z][A-Z]{4,})\b"
 )
+_MEANT = r"^-?[\d.]+e[-+]?\d$|://"  # the small letter of 28e4, or of an id in a link
 _RUN = f"^[{JUNK}]{{2,}}|[{JUNK}]{{2,}}$"
 _STRAYS = tuple(map(re.compile, (_RUN, r"(?<=[A-Z]{2})[a-z]|[a-z](?=[A-Z]{2})", "[a-z]")))
 
@@ -93,6 +94,7 @@ def stray_candidates(column: Tally) -> CandidateSet | None:
     odd = values.str.contains(f"{_RUN}|{_IN_CAPITALS}")
     if (small == 0).sum() >= MOSTLY * len(values):
         odd |= small == 1
+    odd &= ~values.str.contains(_MEANT)
     if not odd.any():
         return None
     kinds = "|" + masks(values).str.replace_all("[^A9 ]", ".") + "|"

@@ -23,6 +23,7 @@ from burnish.cleaning.spelling.channel import (
 )
 from burnish.cleaning.spelling.context import CONTRADICTS
 from burnish.cleaning.spelling.edits import Operation, Site
+from burnish.cleaning.spelling.ends import end_candidates
 from burnish.cleaning.spelling.gaps import gap_candidates
 from burnish.cleaning.spelling.shapes import mask_candidates, stray_candidates
 from burnish.cleaning.spelling.values import value_candidates
@@ -38,7 +39,7 @@ FEWEST_TO_APPLY = 3  # corrections in a table; fewer are only suggested
 
 # Posteriors from which a correction is suggested, and applied at each error rate.
 SUGGEST = 0.75
-APPLY_AT_LOW, APPLY_AT_MODERATE, APPLY_AT_HIGH = 0.98, 0.9, 0.85
+APPLY_AT_LOW, APPLY_AT_MODERATE, APPLY_AT_HIGH = 0.98, 0.9, 0.88
 
 # Distinct values that are searched inside: of one column, and of a table with a low error rate.
 MOST_IN_A_COLUMN, MOST_IN_A_TIDY_TABLE = 50_000, 100_000
@@ -75,6 +76,7 @@ def typos(
     levels = [(partial(word_candidates, use_dictionary=error_prone), HIGH_ERROR_RATE)]
     if error_prone and not stuck:  # a stuck character hides another, so removing it is no repair
         before_words = [(stray_candidates, 0.0), (gap_candidates, HIGH_ERROR_RATE)]
+        before_words.append((end_candidates, HIGH_ERROR_RATE))
         levels = [*before_words, *levels, (mask_candidates, 0.0)]
     for candidates, least_rate in levels:
         left = list(map(_uncorrected, columns.values(), best))
@@ -122,7 +124,7 @@ def _corrections(
     ends = np.cumsum([len(part.typed) for part in parts])
     posteriors = np.split(channel.fit_predict(concatenate(parts), exposure), ends[:-1])
     for (at, candidates), posterior in zip(present.items(), posteriors, strict=True):
-        doubtful = candidates.context_llr <= CONTRADICTS
+        doubtful = (candidates.context_llr <= CONTRADICTS) | _is_other_code(candidates)
         if channel.typos.sum() < MANY_TYPOS / 2:
             doubtful |= _is_lone_name(candidates, posterior)
         capped = np.where(doubtful, np.minimum(posterior, SUGGEST), posterior)
@@ -130,6 +132,13 @@ def _corrections(
             typed, meant = int(candidates.typed[pair]), int(candidates.meant[pair])
             for before, after, reason in candidates.repair(typed, meant):
                 yield at, before, _Correction(after, float(capped[pair]), reason)
+
+
+def _is_other_code(candidates: CandidateSet) -> Mask:
+    """Which pairs differ by a character of a short code or a number, as CT and FT do."""
+    replacing = (Operation.NEAR, Operation.REPLACE)
+    coded = [edit.operation in replacing and edit.site <= Site.CODE for edit in candidates.edits]
+    return np.array(coded, np.bool_)
 
 
 def _is_lone_name(candidates: CandidateSet, posterior: Floats) -> Mask:

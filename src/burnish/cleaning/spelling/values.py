@@ -17,20 +17,23 @@ from burnish.cleaning.spelling.candidates import (
     CandidateSet,
     masks,
     neighbours,
+    replaces_a_character,
     sources,
 )
 from burnish.cleaning.spelling.channel import Floats
-from burnish.cleaning.spelling.contents import holds_codes, name_prior
+from burnish.cleaning.spelling.contents import holds_codes, holds_people, name_prior
 from burnish.cleaning.spelling.context import context_llr
 from burnish.cleaning.spelling.edits import (
     JUNK,
     SHORTEST_WORD,
+    Edit,
     Operation,
     Site,
     describe,
     is_twice_misspelt,
     squeezed,
 )
+from burnish.cleaning.spelling.letters import oddness
 from burnish.cleaning.tally import Counts, Tally
 from burnish.messages import Message
 
@@ -40,8 +43,11 @@ DETECTABLE_IN_CODES, DETECTABLE_IN_WORDS = 0.3, 0.9  # shares of slips that real
 # Where values have so many neighbours as common as themselves, they are codes, and none is a typo.
 DENSE = 2
 FEW_VALUES = 50
+FEWEST_SCATTERED, SCATTERED_SHARE = 4, 0.2  # different letters added, and the values that have one
 MOST_FAR_SOURCES = 200  # common values, for a column to be searched two edits deep
-_AMOUNT = r"^-?(?:[$€£¥]-?[\d,]+(?:\.\d+)?|[\d,]+\.\d+%?)$"  # any amount may be the right one
+_AMOUNT = (
+    r"^-?(?:[$€£¥]-?[\d,]+(?:\.\d+)?|[\d,]+\.\d+|[\d,.]+%)$"  # any amount may be the right one
+)
 
 
 def value_candidates(
@@ -70,9 +76,12 @@ def value_candidates(
         # A letter among digits is no sign of a typo where other codes have one there too.
         ordinary = shared and edit.site == Site.MALFORMED
         edits.append(edit._replace(site=Site.CODE) if ordinary else edit)
+    edits = _with_scattered_letters(edits, keys, counts, typed, meant)
     unseen = [UNSEEN.get(edit.site, 0) * (edit.operation != Operation.ADD) for edit in edits]
     detectable = np.zeros(len(counts))
     detectable[common] = _detectable(keys.gather(common))
+
+    is_unlike_words = bool(stuck) or holds_people(column.distinct)
 
     def repair(rare: int, usual: int) -> list[tuple[str, str, Message]]:
         reason = Message(
@@ -94,6 +103,7 @@ def value_candidates(
         detectable=detectable[meant],
         context_llr=context_llr(column, others, typed, meant),
         real_prior=name_prior(column.distinct.filter(is_real), edits) * shape_prior,
+        oddness=0.0 if is_unlike_words else oddness(shown[typed].to_list(), shown[meant].to_list()),
         unseen_uses=np.array(unseen) * singletons / counts.sum(),
     )
 
@@ -116,12 +126,38 @@ def _pairs(keys: pl.Series, counts: Counts, common: Counts, stuck: str) -> Count
     typed, meant = pairs
     a, b = (keys.gather(side).str.replace_all(r"\d", "9") for side in pairs)
     lettered = (a != b).to_numpy()
-    if (lettered & (counts[meant] < RIVAL * counts[typed])).sum() > DENSE * len(common):
-        return np.zeros((2, 0), np.intp)
-    # Another digit is another number, and pairs of rare codes that differ so are many.
-    kept = lettered | (counts[meant] >= COMMONER)
+    are_peers = lettered & (counts[meant] < RIVAL * counts[typed])
+    is_replaced = replaces_a_character(keys, typed, meant)
+    is_dense = are_peers.sum() > DENSE * len(common)
+    # That AL and AK are both codes says nothing of AL and AxL.
+    has_dense_lengths = (are_peers & ~is_replaced).sum() > DENSE * len(common)
+    kept = ~np.where(is_replaced, is_dense, has_dense_lengths)
+    kept &= ~is_replaced | (b.str.len_chars() > 1).to_numpy()  # nothing is left of the value
+    kept &= lettered | (counts[meant] >= COMMONER)
     kept &= ~keys.gather(typed).str.contains(_AMOUNT).to_numpy()
     return np.compress(kept, pairs, axis=1)
+
+
+def _with_scattered_letters(
+    edits: list[Edit], keys: pl.Series, counts: Counts, typed: Counts, meant: Counts
+) -> list[Edit]:
+    """The edits, with a letter added to a short value as a plain slip if the column shows many.
+
+    One more letter often makes another code. But no scheme of codes scatters letters that it
+    otherwise lacks all round its commonest values, as nxo, gno and yebs are round no and yes.
+    """
+    is_added = np.array([edit.operation == Operation.ADD for edit in edits], np.bool_)
+    is_added &= counts[meant] >= RIVAL * counts[typed]
+    added = [at for at in np.flatnonzero(is_added).tolist() if edits[at].character.isalpha()]
+    if len(added) < max(FEWEST_SCATTERED, SCATTERED_SHARE * len(counts)):
+        return edits
+    own = set("".join(keys.gather(meant[added])))
+    foreign = {edits[at].character.lower() for at in added} - own
+    inside = sum(not keys[int(typed[at])].startswith(keys[int(meant[at])]) for at in added)
+    if len(foreign) < FEWEST_SCATTERED or inside * 2 < len(added):
+        return edits
+    plain = {at for at in added if edits[at].site == Site.CODE}
+    return [edit._replace(site=Site.NAME) if at in plain else edit for at, edit in enumerate(edits)]
 
 
 def _twice_mistyped(keys: pl.Series, counts: Counts, paired: Counts) -> Counts:

@@ -24,6 +24,8 @@ from burnish.cleaning.changes import Fix, Rule
 from burnish.cleaning.spelling.contents import holds_people
 from burnish.cleaning.spelling.context import context_llr
 from burnish.cleaning.spelling.form import (
+    are_grades,
+    are_two_words,
     differ_inside_a_name,
     has_possessive,
     is_case_meant,
@@ -33,7 +35,6 @@ from burnish.cleaning.spelling.form import (
 from burnish.cleaning.spelling.keys import (
     bare,
     case_may_matter,
-    has_double_letter,
     is_short_recasing,
     plain,
 )
@@ -45,6 +46,7 @@ CLEARLY_USUAL = 2  # times the standing
 CELLS_A_CATEGORY = 3
 FEW_VALUES = 100
 ROWS_DIFFER, ROWS_AGREE = -1.2, 1.0  # log likelihood ratios from the other columns
+LONE_SLIP = 30  # times the standing, from which even another word is suggested as a slip
 ESTABLISHED = 50  # cells
 SHORT = 3  # letters; a mark or an accent in so short a value is often its meaning
 _SPLIT_WORD = re.compile(r"\w[-'’]\w")
@@ -77,7 +79,7 @@ class _Merge(NamedTuple):
     lead: float  # the usual spelling's standing, over the other's
 
 
-def case_variants(column: Tally) -> list[Fix]:
+def case_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
     """Variants of case, width and the amount of space."""
     keys = column.distinct
     if (keys.str.len_bytes() != keys.str.len_chars()).any():
@@ -95,21 +97,41 @@ def case_variants(column: Tally) -> list[Fix]:
     merges = [
         _Merge(rare, usual, Difference.CASE, lead)
         for rare, usual, lead in _to_best(column, groups)
-        if not case_may_matter(texts[rare], texts[usual])
+        if not (case_may_matter(texts[rare], texts[usual]) or are_grades(texts[rare], texts[usual]))
     ]
+    other_words = _other_words(column, others, merges)
     categories, fixes = _has_categories(column, merges), []
     for merge in merges:
         a, b = texts[merge.rare], texts[merge.usual]
         inner = differ_inside_a_name(a, b)
         if inner and holds_people(column.distinct):
             continue
+        if merge in other_words and merge.lead < LONE_SLIP:
+            continue
         # One short pair may be two things. Several show that the column is careless of case.
-        doubtful = is_short_recasing(a, b) and (len(merges) == 1 or has_double_letter(a))
+        doubtful = is_short_recasing(a, b) and len(merges) == 1 and len(a) < SHORT
         doubtful |= inner and not (categories and merge.lead >= CLEARLY_USUAL)
+        doubtful |= merge in other_words
         listed = not categories and counts[merge.rare] == counts[merge.usual] == 1
         doubtful |= listed and plain(a) != plain(b)
         fixes.append(_fix(column, merge, not doubtful))
     return fixes
+
+
+def _other_words(column: Tally, others: Sequence[Tally], merges: list[_Merge]) -> set[_Merge]:
+    """The merges such as polish into Polish, unless something shows them to be slips.
+
+    Rows that agree show that. So do other words in two cases, if the rows do not differ.
+    """
+    texts = column.texts
+    pairs = [merge for merge in merges if are_two_words(texts[merge.rare], texts[merge.usual])]
+    if not pairs:
+        return set()
+    careless = len(merges) > len(pairs)
+    rare, usual = np.array([merge[:2] for merge in pairs]).T
+    llr = context_llr(column, others, rare, usual)
+    are_slips = llr > ROWS_DIFFER if careless else llr >= ROWS_AGREE
+    return {merge for merge, is_slip in zip(pairs, are_slips, strict=True) if not is_slip}
 
 
 def _has_categories(column: Tally, merges: Sequence[_Merge]) -> bool:

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 
 from burnish.cleaning.spelling.candidates import (
+    FEW_VALUES,
+    SELDOM,
     CandidateSet,
     neighbours,
     sources,
@@ -14,6 +16,7 @@ from burnish.cleaning.spelling.candidates import (
 from burnish.cleaning.spelling.contents import holds_codes, name_prior
 from burnish.cleaning.spelling.context import context_llr
 from burnish.cleaning.spelling.edits import SHORTEST_WORD, describe, lowered
+from burnish.cleaning.spelling.letters import oddness
 from burnish.cleaning.tally import Counts, Tally
 from burnish.matching.dictionary import english, english_neighbours
 from burnish.messages import Message
@@ -21,7 +24,7 @@ from burnish.messages import Message
 WORD = r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]+"  # scripts whose words are spelt, and stand apart
 SHORTEST_SOURCE = 3  # letters
 SHORTEST_LOOKED_UP = 6  # letters; most names are near some shorter word
-FEW_VALUES, SELDOM = 3, 0.02  # a typo is in so many values, and this share of its word's
+DETECTABLE_IN_SHORT = 0.1  # of the slips of a short word, as most give a word or a code
 MOST_LOOKED_UP = 2000  # unknown words of a column that are sought in the dictionary
 EVERYDAY = 1000  # uses in the dictionary, at which a word is half as likely as one of the column's
 
@@ -66,20 +69,20 @@ def word_candidates(column: Tally, use_dictionary: bool) -> CandidateSet | None:
     def repair(rare: int, usual: int) -> Iterator[tuple[str, str, Message]]:
         for place in by_word[starts[rare] : starts[rare] + words.counts[rare]].tolist():
             word, value = found["word"][place], column.distinct[int(values[place])]
-            whole = rf"(?<![^\W_]){word}(?![^\W_])"
             new = cased_like(word, texts[usual])
             if word == value and usual < len(words.counts):
                 continue  # it was judged as a whole value, with its row
             if _may_have_crossed(word.lower(), new.lower(), lone_beside[:, place].tolist()):
                 continue
             reason = Message("{typed} is a typo of {meant}", typed=word, meant=new)
-            yield value, re.sub(whole, new, value), reason
+            yield value, _with_word(value, word, new), reason
 
     spelt = [texts[rare] for rare in typed.tolist()]
     right = map(cased_like, spelt, (texts[usual] for usual in meant.tolist()))
     edits = list(map(describe, spelt, right))
+    lengths = np.array(list(map(len, texts)))
     return CandidateSet(
-        lengths=np.array(list(map(len, texts))),
+        lengths=lengths,
         cells=cells,
         uses=uses,
         typed=typed,
@@ -88,7 +91,9 @@ def word_candidates(column: Tally, use_dictionary: bool) -> CandidateSet | None:
         repair=repair,
         spellings=len(common),
         searched=searched,
+        detectable=np.where(lengths[meant] >= SHORTEST_WORD, 1, DETECTABLE_IN_SHORT),
         context_llr=llr,
+        oddness=oddness(spelt, [texts[usual] for usual in meant.tolist()]),
         real_prior=name_prior(column.distinct, edits),
     )
 
@@ -104,6 +109,16 @@ def cased_like(typed: str, word: str) -> str:
         cased = word.lower() if word.isupper() else word
         cased = cased if typed[:2].islower() else cased[0].upper() + cased[1:]
     return cased if lowered(cased) == lowered(word) else word
+
+
+def _with_word(value: str, typed: str, meant: str) -> str:
+    """The value with a word mended. A letter that it lost may lie across the gap: SE.C, I NC."""
+    start, end, gap = r"(?<![^\W_])", r"(?![^\W_])", r"([\W_])"
+    if meant[:-1] == typed:
+        value = re.sub(rf"{start}{typed}{gap}{meant[-1]}(?![^\W\d_]{{2}})", rf"{meant}\1", value)
+    elif meant[1:] == typed:
+        value = re.sub(rf"(?<![^\W\d_]){meant[0]}{gap}{typed}{end}", rf"\1{meant}", value)
+    return re.sub(start + typed + end, meant, value)
 
 
 def _may_have_crossed(typed: str, meant: str, lone_beside: list[bool]) -> bool:
