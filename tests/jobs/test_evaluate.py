@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -39,3 +41,46 @@ def test_another_spelling_of_a_class_is_that_class():
     model = burnish.fit(table, "y", **QUICK)
     respelt = table.with_columns(pl.col("y").replace({"Yes": "Y", "No": "no"}))
     assert burnish.evaluate(model, respelt).score == burnish.evaluate(model, table).score
+
+
+def test_groups_are_scored_by_a_column_that_the_model_does_not_read(tmp_path):
+    model, rows = burnish.fit(wards(0).drop("ward"), "y", **QUICK), wards(1)
+    is_male = np.arange(rows.height) % 2 == 0
+    gender = np.where(is_male, "Male", "Female")
+    gender[0] = "MALE"
+    rows = rows.with_columns(Gender=gender, y=pl.col("y") + 4 * is_male)
+    evaluation = burnish.evaluate(model, rows, by="gender")
+    female, male = evaluation.groups.to_dicts()
+    assert (male["group"], male["rows"], male["clearly_worse"]) == ("Gender is Male", 300, True)
+    assert male["score"] == pytest.approx(burnish.evaluate(model, rows.filter(is_male)).score.value)
+    assert female["low"] < female["score"] < female["high"] < male["low"]
+    assert not female["clearly_worse"]
+    with pytest.raises(burnish.BurnishError, match='Did you mean "Gender"'):
+        burnish.evaluate(model, rows, by="Gendr")
+
+
+def test_two_models_are_compared_whatever_their_classes_are_called(cli, tmp_path):
+    def labelled(seed, yes, no):
+        return wards(seed).with_columns(y=np.where(wards(seed)["y"] > 0, yes, no))
+
+    burnish.fit(labelled(0, "Yes", "No").drop("ward"), "y", **QUICK).save(
+        new := tmp_path / "new.burnish"
+    )
+    respelt = burnish.fit(labelled(0, "是", "否").drop("ward"), "y", **QUICK)
+    blind = burnish.fit(labelled(0, "Yes", "No").drop("x"), "y", keep="ward", **QUICK)
+    blind.save(old := tmp_path / "old.burnish")
+    labelled(1, "Yes", "No").write_csv(rows := tmp_path / "rows.csv")
+    assert burnish.evaluate(new, rows, against=respelt).comparison.difference == pytest.approx(
+        0, abs=0.01
+    )
+    done = cli("evaluate", new, rows, "--against", old, "--json", "--out", tmp_path / "e.html")
+    assert json.loads(done.out)["comparison"]["verdict"] == "better"
+    assert cli("evaluate", new, rows, "--against", old, "--out", old).code == 2
+    with pytest.raises(burnish.BurnishError, match="cannot be compared"):
+        burnish.evaluate(new, rows, against=burnish.fit(wards(0), "y", **QUICK))
+
+
+def test_the_rows_of_training_are_said_to_flatter(tmp_path):
+    wards(0).write_csv(rows := tmp_path / "rows.csv")
+    [opening] = burnish.evaluate(burnish.fit(rows, "y", **QUICK), rows).page().sections[0].blocks
+    assert "flatters" in str(opening.items[1])

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import urllib.request
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -130,3 +131,17 @@ def test_the_command_prints_its_address_and_answers_there(model, tmp_path):
                 assert json.load(reply)[0]["prediction"] == pytest.approx(model.predict(ROW)[0])
         finally:
             server.terminate()
+
+
+def test_reasons_and_gains_are_answered_as_in_python(client, model):
+    [answer] = client.post("/predict?reasons=2&gain=0.5&cost=10", json=[ROW]).json()
+    expected = burnish.predict(model, ROW, reasons=2, gain=0.5, cost=10).table
+    assert answer == pytest.approx(expected.drop(*ROW).row(0, named=True))
+    assert answer["reason_1"].startswith("town is York (+") or answer["reason_2"].startswith("town")
+    assert client.post("/predict?reasons=-1", json=[ROW]).status_code == 422
+
+
+def test_callers_rows_are_never_each_others_background(model):
+    client = TestClient(api.create_api(replace(model, background=None)), "http://localhost")
+    reply = client.post("/predict?reasons=1", json=[ROW] * 50)
+    assert (reply.status_code, "background" in reply.json()["detail"]) == (422, True)

@@ -13,6 +13,7 @@ from burnish.cleaning.options import CleanOptions
 from burnish.cli import terminal
 from burnish.cli.options import AsJson, TableFile, TableFiles, with_options
 from burnish.files.options import ReadOptions
+from burnish.jobs.evaluate.options import EvaluateOptions
 from burnish.jobs.predict.options import STANDARD_OUTPUT, PredictOptions
 from burnish.messages import Message
 from burnish.model.options import Stakes
@@ -30,6 +31,7 @@ def run(
     files: TableFiles,
     target: Annotated[str, Option(metavar="COL", help="The column to predict.")],
     search: SearchOptions,
+    stakes: Stakes,
     cleaning: CleanOptions,
     shape: ShapeOptions,
     reading: ReadOptions,
@@ -55,6 +57,7 @@ def run(
             out,
             save_recipe,
             search=search,
+            stakes=stakes,
             cleaning=cleaning,
             shape=shape,
             reading=reading,
@@ -98,15 +101,17 @@ def predict(
 def evaluate(
     model: ModelFile,
     file: TableFile,
+    evaluating: EvaluateOptions,
+    stakes: Stakes,
     reading: ReadOptions,
     out: Annotated[Path, Option(metavar="PATH", help="The report.")] = Path("evaluation.html"),
     as_json: AsJson = False,
 ) -> None:
     """Score a saved model on newly labelled rows."""
-    check_outputs([out], inputs_of(model, file))
+    check_outputs([out], inputs_of(model, file, evaluating.against))
     with terminal.working(Message("Evaluating")):
         from burnish.jobs.evaluate.job import evaluate as evaluate_job
 
-        result = evaluate_job(model, file, reading=reading)
+        result = evaluate_job(model, file, evaluating=evaluating, stakes=stakes, reading=reading)
         written = result.report(out)
     terminal.show(result, as_json, written)

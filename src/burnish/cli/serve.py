@@ -23,6 +23,13 @@ def serve(
             help="Any but this machine's own needs a secret in the variable BURNISH_TOKEN.",
         ),
     ] = "127.0.0.1",
+    background: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="A table of ordinary rows to measure reasons from, in place of those of training.",
+        ),
+    ] = None,
 ) -> None:
     """Answer POST /predict with a model's predictions, for other programs."""
     from burnish.serve.server import serve as serve_model
@@ -31,4 +38,4 @@ def serve(
         print(Message("Serving at {address} (Ctrl-C stops it)", address=address), flush=True)
 
     # A token in the environment, unlike one in a flag, is not shown to other users by `ps`.
-    serve_model(model, host, port, os.environ.get("BURNISH_TOKEN") or None, announce)
+    serve_model(model, host, port, os.environ.get("BURNISH_TOKEN") or None, announce, background)

@@ -50,7 +50,7 @@ class Extraction:
         return [c.name for c in self.others if isinstance(c, TextColumn) and c.words]
 
     def __call__(self, table: pl.DataFrame) -> Features:
-        numbers = (as_floats(table, self.numbers) - self._offsets).clip(-LARGEST, LARGEST)
+        numbers = (as_floats(table, self.numbers) - self.offsets).clip(-LARGEST, LARGEST)
         parts = [column(table[column.name]) for column in self.others]
         matrix = np.empty((table.height, len(self.levels)), np.float32)
         np.concatenate([numbers, *(part.matrix for part in parts)], axis=1, out=matrix)
@@ -71,7 +71,7 @@ class Extraction:
         return extraction, Features(matrix, tuple(words))
 
     @cached_property
-    def _offsets(self) -> Floats:
+    def offsets(self) -> Floats:
         """What is taken from each number, such as a timestamp, before it becomes float32."""
         is_far = np.abs(self.lowest) > MOST_DISTANCE * (self.highest - self.lowest)
         return np.where(is_far, self.lowest, 0)

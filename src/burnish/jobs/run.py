@@ -14,8 +14,9 @@ from burnish.jobs.clean.result import Cleaned, check_recipe_name
 from burnish.jobs.fit import FitJob
 from burnish.ledger.schema import Status
 from burnish.messages import Message
-from burnish.model import account
 from burnish.model.model import Model
+from burnish.model.options import Stakes
+from burnish.model.sections.reasons import NumberedRows
 from burnish.options import keywords
 from burnish.outputs import Inputs, Output, Written, check_outputs
 from burnish.report.page import Block, Bullets, Page, Text
@@ -25,7 +26,7 @@ from burnish.search.options import SearchOptions
 
 MODEL, REPORT, LEDGER = "model.burnish", "report.html", "changes.csv"
 # Seconds kept back for writing: at least, for each cell by format, and at most as a share.
-WRITING, WORKBOOK_CELL, TEXT_CELL, WRITING_SHARE = 0.7, 6e-6, 5e-8, 0.3
+WRITING, WORKBOOK_CELL, TEXT_CELL, WRITING_SHARE = 1.2, 6e-6, 5e-8, 0.3
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,6 +46,7 @@ class Run(Reported):
     model: Model
     cleaned: Cleaned
     table_name: str
+    stakes: Stakes = field(default_factory=Stakes)
     written: Written = field(default_factory=Written)
 
     @property
@@ -82,7 +84,10 @@ class Run(Reported):
 
     def page(self) -> Page:
         cleaning = [*self.cleaned.sections(), self.cleaned.profile_section()]
-        return account.page(self.model.target_spec, self.model.findings, cleaning)
+        raw, places = self.cleaned.raw, self.cleaned.rows
+        numbers = places + 2 if raw.row_numbers is None else raw.row_numbers.gather(places)
+        rows = NumberedRows(self.cleaned.plain, None if raw.origins(places.head(1)) else numbers)
+        return self.model.page(self.stakes, rows, cleaning)
 
 
 @keywords()
@@ -93,6 +98,7 @@ def run(
     save_recipe: FilePath | None = None,
     *,
     search: SearchOptions,
+    stakes: Stakes,
     cleaning: CleanOptions,
     shape: ShapeOptions,
     reading: ReadOptions,
@@ -135,7 +141,7 @@ def run(
 
     cells = cleaned.frame.height * cleaned.frame.width
     writing = WRITING + cells * (WORKBOOK_CELL if cleaned.raw.is_workbook else TEXT_CELL)
-    result = Run(job.model(min(writing, WRITING_SHARE * search.time)), cleaned, table)
+    result = Run(job.model(min(writing, WRITING_SHARE * search.time)), cleaned, table, stakes)
     search.report(Stage.WRITING, Message("Writing the results"))
     recipes = map(cleaned.recipe.output, recipe_paths)
     return replace(result, written=result.write([*result.outputs(folder), *recipes]))

@@ -5,10 +5,15 @@ from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
-from burnish.messages import Joined, Message, Option, Words
+from burnish.messages import Joined, Message, Option, Words, term
 from burnish.model.charts import error_blocks, importance_chart
 from burnish.model.facts import Unused
 from burnish.model.findings import Findings, LeaderboardRow, Split, Stricter
+from burnish.model.options import Stakes
+from burnish.model.pipeline import Pipeline
+from burnish.model.sections.decisions import decision_sections, profit_words
+from burnish.model.sections.opening import drivers_words, in_short, quality_words
+from burnish.model.sections.weak_groups import weak_group_blocks, weakest_words
 from burnish.model.verdict import method, other_metrics, verdict
 from burnish.report.page import Block, Bullets, Page, Section, Table, Text
 from burnish.scoring.assessment import Assessment
@@ -34,11 +39,11 @@ COMBINED = {
 def score_facts(assessment: Assessment) -> dict[str, Any]:
     """An assessment as plain JSON values."""
     return {
-        "score": _plain(asdict(assessment.score)),
-        "baseline": _plain(assessment.baseline),
+        "score": json_values(asdict(assessment.score)),
+        "baseline": json_values(assessment.baseline),
         "baseline_kind": assessment.baseline_kind,
         "beats_baseline": assessment.beats_baseline,
-        "other_metrics": _plain(assessment.others),
+        "other_metrics": json_values(assessment.others),
     }
 
 
@@ -57,10 +62,10 @@ def summary(target_spec: TargetSpec, findings: Findings) -> dict[str, Any]:
         "rows": findings.rows,
         **score_facts(findings.assessment),
         "validation": validation,
-        "shuffled_score": findings.shuffled and _plain(asdict(findings.shuffled)),
-        "stricter": stricter and _plain(asdict(stricter)),
+        "shuffled_score": findings.shuffled and json_values(asdict(findings.shuffled)),
+        "stricter": stricter and json_values(asdict(stricter)),
         "combined": findings.combined,
-        "leaderboard": [_plain(row) for row in findings.leaderboard_records()],
+        "leaderboard": [json_values(row) for row in findings.leaderboard_records()],
         "importance": findings.importance,
         "left_out": findings.left_out_reasons(),
         "notes": [str(note) for note in _notes(findings)],
@@ -78,25 +83,77 @@ def overview(target_spec: TargetSpec, findings: Findings) -> list[Block]:
     ]
 
 
-def page(target_spec: TargetSpec, findings: Findings, more: Sequence[Section] = ()) -> Page:
-    """The full report. `more` is what was read and changed."""
-    assessment = findings.assessment
-    goodness = [*verdict(target_spec, findings), Text(method(findings)), Bullets(_notes(findings))]
+def page(
+    pipeline: Pipeline,
+    findings: Findings,
+    stakes: Stakes,
+    reasons: Sequence[Section] = (),
+    more: Sequence[Section] = (),
+) -> Page:
+    """The full report. `reasons` comes from the explainer, and `more` from cleaning."""
+    target_spec, types, assessment = (
+        pipeline.target_spec,
+        pipeline.recipe.types,
+        findings.assessment,
+    )
+    judged = verdict(target_spec, findings)
+    advice = [block for block in judged if _is_for_the_analyst(block)]
+    goodness = [block for block in judged if block not in advice]
+    goodness += [Text(method(findings)), Bullets(_notes(findings))]
     columns: list[Block] = [importance_chart(findings.importance)]
     if findings.left_out:
-        reasons = [(name, why.words()) for name, why in findings.left_out.items()]
-        remedy = Message("To use one after all, name it in {option}.", option=Option("keep"))
-        header = [Message("Column"), Message("Why")]
-        columns += [Table(header, reasons, Message("Left out")), Text(remedy)]
-    errors = [*error_blocks(target_spec, assessment), other_metrics(assessment)]
+        whys = [(name, why.words()) for name, why in findings.left_out.items()]
+        columns.append(Table([Message("Column"), Message("Why")], whys, Message("Left out")))
+        remedy = Message(
+            "To use a column that was left out, name it in {option}.", option=Option("keep")
+        )
+        advice.append(Text(remedy))
+    if target_spec.task == "binary" and findings.ranking and not stakes.gain:
+        own_stakes = Message(
+            "To see the profit in money, give {gain} and {cost}.",
+            gain=Option("gain"),
+            cost=Option("cost"),
+        )
+        advice.append(Text(own_stakes))
+    errors = [
+        *weak_group_blocks(target_spec, findings.weak_groups, types),
+        *error_blocks(target_spec, assessment),
+        other_metrics(assessment),
+    ]
     sections = [
+        in_short(_opening(pipeline, findings, stakes)),
         Section(Message("How good is it?"), goodness),
         Section(Message("What matters"), columns),
+        *reasons,
+        *decision_sections(target_spec, findings.ranking, stakes),
         Section(Message("Where it errs"), errors),
-        Section(Message("What was tried"), _tried(findings)),
+        Section(Message("For the analyst"), [*_tried(findings), *advice]),
     ]
     title = Message("Predicting {target}", target=target_spec.name)
     return Page(title, _subject(target_spec, findings), [*sections, *more])
+
+
+def _opening(pipeline: Pipeline, findings: Findings, stakes: Stakes) -> list[Message]:
+    """How good it is, what it relies on, and what to do or beware of."""
+    target_spec = pipeline.target_spec
+    quality = quality_words(target_spec, findings.assessment, findings.ranking)
+    if not findings.assessment.beats_baseline:
+        patterns = Message("The patterns shown below may be no more than chance.")
+        return [quality, patterns, Message("More rows, or columns that say more, may help.")]
+    if findings.ranking and stakes.gain:
+        last = profit_words(findings.ranking, stakes)
+    elif findings.weak_groups is not None:
+        last = weakest_words(target_spec, findings.weak_groups, pipeline.recipe.types)
+    else:
+        last = method(findings)
+    return [quality, drivers_words(findings.importance), last]
+
+
+def _is_for_the_analyst(block: Block) -> bool:
+    """Whether a paragraph only says which option to use, which is nothing to a manager."""
+    if not isinstance(block, Text) or block.warning or not isinstance(block.text, Message):
+        return False
+    return any(isinstance(value, Option) for value in block.text.values.values())
 
 
 def _subject(target_spec: TargetSpec, findings: Findings) -> Message:
@@ -170,7 +227,13 @@ def _header(findings: Findings) -> list[Words]:
 
 
 def _figures(row: LeaderboardRow) -> tuple[object, ...]:
-    return row.model, row.score, round(row.weight, 2), round(row.seconds, 1)
+    return _learner(row.model), row.score, round(row.weight, 2), round(row.seconds, 1)
+
+
+def _learner(name: str) -> Words:
+    """A candidate's name begins with its learner's."""
+    learner, space, variant = name.partition(" ")
+    return f"{term(learner)}{space}{variant}"
 
 
 def _details(row: LeaderboardRow) -> Words:
@@ -182,8 +245,8 @@ def _details(row: LeaderboardRow) -> Words:
     return Message("{status}; {details}", status=row.status_words(), details=details)
 
 
-def _plain(value: Any) -> Any:
+def json_values(value: Any) -> Any:
     """JSON has no NaN or infinity."""
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: json_values(item) for key, item in value.items()}
     return None if isinstance(value, float) and not isfinite(value) else value

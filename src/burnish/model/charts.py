@@ -1,6 +1,9 @@
 """The charts of a model's report."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -11,7 +14,8 @@ from burnish.scoring.target import Label, TargetSpec
 
 SHOWN_COLUMNS = 20
 LABELLED_CLASSES = 15  # a larger matrix has no room for its counts
-LABEL_LENGTH = 24  # characters; longer labels would take the room of the matrix itself
+LABEL_WIDTH = 24  # letters; longer labels would take the room of the chart itself
+LETTERS_ACROSS = 60  # of labels that fit side by side under a matrix
 SHADES = [[0, "#f6e3d3"], [1, "#8c3b10"]]
 GUIDE = {
     "mode": "lines",
@@ -26,9 +30,9 @@ def importance_chart(importance: Mapping[str, float]) -> Chart:
     bars = {
         "type": "bar",
         "orientation": "h",
-        "y": names,
+        "y": short_names(names, 2 * LABEL_WIDTH),
         "x": [importance[name] for name in names],
-        "hovertemplate": _hover("%{y}: %{x:.1%}"),
+        "hovertemplate": hover("%{y}: %{x:.1%}"),
     }
     layout = {
         "height": 110 + 24 * len(names),
@@ -53,16 +57,22 @@ def error_blocks(target_spec: TargetSpec, assessment: Assessment) -> list[Block]
 
 
 def _confusion(target_spec: TargetSpec, assessment: Assessment) -> Chart:
-    names, counts = _short_names(target_spec.classes), assessment.counts
+    """Labels that would not fit side by side are numbered, and only the numbers go underneath."""
+    labels, counts = [str(label) for label in target_spec.classes], assessment.counts
+    across = names = short_names(labels)
+    if short_names(labels, max(LETTERS_ACROSS // len(labels), 2)) != labels:
+        names = _numbered([_cut(label, LABEL_WIDTH) for label in labels])
+        across = [str(number + 1) for number in range(len(labels))]
     cells = {
         "type": "heatmap",
-        "x": names,
+        "x": across,
         "y": names,
         "z": counts / counts.sum(axis=1, keepdims=True).clip(1),
         "text": counts,
+        "customdata": [[_cut(label, 3 * LABEL_WIDTH)] * len(labels) for label in labels],
         "texttemplate": "%{text:,}" if len(names) <= LABELLED_CLASSES else "",
-        "hovertemplate": _hover(
-            Message("Actual %{y}<br>Predicted %{x}<br>%{text:,} rows (%{z:.0%})")
+        "hovertemplate": hover(
+            Message("Actual %{customdata}<br>Predicted %{x}<br>%{text:,} rows (%{z:.0%})")
         ),
         "colorscale": [[0, "#fdfaf6"], SHADES[1]],
         "showscale": False,
@@ -88,15 +98,21 @@ def _confusion(target_spec: TargetSpec, assessment: Assessment) -> Chart:
     )
 
 
-def _short_names(classes: Sequence[Label]) -> list[str]:
+def short_names(labels: Sequence[Label], width: int = LABEL_WIDTH) -> list[str]:
     """Long labels are cut, and numbered if that makes any two alike."""
-    names = [str(label) for label in classes]
-    short = [
-        name if len(name) <= LABEL_LENGTH else name[: LABEL_LENGTH - 1] + "…" for name in names
-    ]
-    if len(set(short)) < len(short):
-        return [f"{number}. {name}" for number, name in enumerate(short, 1)]
-    return short
+    short = [_cut(str(label), width) for label in labels]
+    return _numbered(short) if len(set(short)) < len(short) else short
+
+
+def _numbered(names: Sequence[str]) -> list[str]:
+    return [f"{number}. {name}" for number, name in enumerate(names, 1)]
+
+
+def _cut(text: str, width: int) -> str:
+    """Text on one line, no wider than so many Latin letters. A Chinese character is two."""
+    text = " ".join(text.split())
+    ends = list(accumulate(1 + (east_asian_width(char) in "WF") for char in text))
+    return text if not ends or ends[-1] <= width else text[: bisect_left(ends, width)] + "…"
 
 
 def _calibration(target_spec: TargetSpec, assessment: Assessment) -> Chart:
@@ -107,11 +123,11 @@ def _calibration(target_spec: TargetSpec, assessment: Assessment) -> Chart:
         "y": happened,
         "text": counts,
         "marker": {"size": 6 + 18 * np.sqrt(counts / counts.max()), "color": SHADES[1][1]},
-        "hovertemplate": _hover(Message("Said %{x:.0%}, happened %{y:.0%}<br>%{text:,} rows")),
+        "hovertemplate": hover(Message("Said %{x:.0%}, happened %{y:.0%}<br>%{text:,} rows")),
     }
     if target_spec.task == "binary":
         positive = target_spec.classes[target_spec.positive]
-        title = Message('Probability given to "{label}"', label=positive)
+        title = Message('Probability given to "{label}"', label=_cut(str(positive), LABEL_WIDTH))
     else:
         title = Message("Probability given to the likeliest class")
     axis = {"tickformat": ".0%", "range": [-0.04, 1.04]}
@@ -143,7 +159,7 @@ def _against_actual(target_spec: TargetSpec, assessment: Assessment) -> Chart:
             "colorscale": [[0, "#dfa77e"], SHADES[1]],
             "line": {"width": 0},
         },
-        "hovertemplate": _hover(
+        "hovertemplate": hover(
             Message("Predicted about %{x:,.4~r}<br>Actual about %{y:,.4~r}<br>%{text:,} rows")
         ),
     }
@@ -160,6 +176,6 @@ def _against_actual(target_spec: TargetSpec, assessment: Assessment) -> Chart:
     return Chart([GUIDE | {"x": edges[[0, -1]], "y": edges[[0, -1]]}, dots], layout, caption)
 
 
-def _hover(template: Words) -> str:
+def hover(template: Words) -> str:
     """A Plotly hover template, without the box that names the trace."""
     return f"{template}<extra></extra>"

@@ -11,6 +11,8 @@ import msgspec
 from burnish.messages import Message, Words
 from burnish.model.facts import Note, Sentence, Settings, Unused
 from burnish.scoring.assessment import Assessment, Score
+from burnish.scoring.ranking import Ranking
+from burnish.scoring.subgroups import WeakGroup
 
 Status = Literal["running", "probe", "finished", "dropped early", "out of time", "failed"]
 
@@ -75,6 +77,8 @@ class Findings:
     stricter: Stricter | None = None  # format 1 has this quick model's score beside the plain one
     notes: tuple[Note, ...] = ()
     source: str = ""
+    ranking: Ranking | None = None  # format 1 has none, nor has a model of many classes
+    weak_groups: tuple[WeakGroup, ...] | None = None  # format 1 did not look for them
 
     def split_column(self, kind: str) -> str | None:
         """The one column by which validation kept groups apart or time in order, if any."""

@@ -29,12 +29,14 @@ from burnish.model.explain.space import PointSpace
 from burnish.model.explain.wording import cells_as_said, lacking_background, own_background
 from burnish.model.findings import Findings
 from burnish.model.format.file import UnreadFindings, read_model, write_model
+from burnish.model.options import Stakes
 from burnish.model.pipeline import Pipeline, ScoredRows
 from burnish.model.privacy import without_lone_values
+from burnish.model.sections.reasons import NumberedRows, effect_blocks, examples_section
 from burnish.options import keywords
-from burnish.outputs import Earlier, Output
+from burnish.outputs import Earlier, Output, Written
 from burnish.parallel.forks import refuse_if_forked
-from burnish.report.page import Block, Page
+from burnish.report.page import Block, Page, Section
 from burnish.report.result import Reported
 from burnish.scoring.assessment import Score
 
@@ -72,7 +74,7 @@ class Model(Pipeline, Reported):
     def findings(self) -> Findings:
         """What the search found. A loaded model reads them from its file when first asked."""
         if isinstance(self.stored_findings, UnreadFindings):
-            return self.stored_findings.read(self.target_spec)
+            return self.stored_findings.read(self)
         return self.stored_findings
 
     @property
@@ -193,7 +195,7 @@ class Model(Pipeline, Reported):
         raws = [self.load_rows(part) for part in source.parts]
         model, notes = self, []
         if background is not None:
-            model = self.with_background(background, reading=reading)
+            model = self.with_background(background)
         elif self.background is None:
             model, notes = self.measured_from(raws, is_stand_in=True), [own_background()]
         scored = [self._scored(raw) for raw in raws]
@@ -289,8 +291,34 @@ class Model(Pipeline, Reported):
     def overview(self) -> Sequence[Block]:
         return account.overview(self.target_spec, self.findings)
 
-    def page(self) -> Page:
-        return account.page(self.target_spec, self.findings)
+    def page(
+        self,
+        stakes: Stakes | None = None,
+        rows: NumberedRows | None = None,
+        more: Sequence[Section] = (),
+    ) -> Page:
+        """The report. A few of `rows` are explained, or else rows that are made up."""
+        reasons = []
+        if self.background:
+            if effects := effect_blocks(self.explainer, self.findings.importance):
+                reasons.append(Section(Message("How each column moves it"), effects))
+            reasons.append(examples_section(self.explainer, rows))
+        return account.page(self, self.findings, stakes or Stakes(), reasons, more)
+
+    @keywords()
+    def report(self, path: str | os.PathLike[str], *, stakes: Stakes) -> Written:
+        """Write the report as one HTML file that needs no network.
+
+        With `gain` and `cost`, it shows profit against the number of rows acted on.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        """
+        from burnish.report.render import write_page
+
+        return self.write([Output(Path(path), partial(write_page, partial(self.page, stakes)))])
 
     def _background_of(self, table: pl.DataFrame) -> Background:
         space, sample = PointSpace(self), table[sample_rows(table.height)]

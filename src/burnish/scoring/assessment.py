@@ -82,6 +82,13 @@ class HeldOut:
     cross_validated: bool = True  # the models learnt from others of these same rows
     folds: Rows | None = None  # each row's, if their models' probabilities are not comparable
 
+    def take(self, rows: Rows) -> "HeldOut":
+        """Some of the rows."""
+        weights = self.class_weights[rows] if self.class_weights.ndim > 1 else self.class_weights
+        folds = None if self.folds is None else self.folds[rows]
+        y, predictions, units = self.y[rows], self.predictions[rows], self.units[rows]
+        return HeldOut(y, predictions, weights, units, self.cross_validated, folds)
+
     def measure(self, target_spec: TargetSpec, metric: str, rows: Rows) -> float:
         """The metric on some of the rows.
 

@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect
 
 from burnish.errors import BurnishError
 from burnish.messages import Message
+from burnish.model.explain.wording import lacking_background
 from burnish.model.model import Model
 from burnish.report.render import as_html
 from burnish.serve.batching import Batcher, Call, Extras
@@ -37,8 +38,20 @@ def create_api(model: Model, token: str | None = None) -> FastAPI:
         interval: Annotated[
             str | None, Query(description="A coverage such as 0.9. It adds low and high.")
         ] = None,
+        reasons: Annotated[
+            int, Query(description="How many reasons to give for each prediction.")
+        ] = 0,
+        of: Annotated[
+            str | None, Query(description="The class that reasons and gains are about.")
+        ] = None,
+        gain: Annotated[
+            float | None, Query(description="What acting brings. It adds expected_gain and act.")
+        ] = None,
+        cost: Annotated[float | None, Query(description="What acting on a row costs.")] = None,
     ) -> Response:
-        request = _parse(await _body(http), Extras(interval))
+        if reasons and model.background is None:  # callers' rows must not be each other's
+            raise _refused(422, lacking_background())
+        request = _parse(await _body(http), Extras(interval, reasons, of, gain, cost))
         try:
             answers = await batcher.answer(request) if request.rows else []
         except BurnishError as error:

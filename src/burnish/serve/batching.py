@@ -17,6 +17,10 @@ class Extras(NamedTuple):
     """What a caller wants beside the predictions, as keywords of `predict`."""
 
     interval: str | None = None
+    reasons: int = 0
+    of: str | None = None
+    gain: float | None = None
+    cost: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

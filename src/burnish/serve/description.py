@@ -37,7 +37,7 @@ def predict_operation(model: Model) -> Schema:
 
 
 def _answer_columns(model: Model) -> dict[str, Schema]:
-    def column(kind: str, description: Message) -> Schema:
+    def column(kind: str | list[str], description: Message) -> Schema:
         return {"type": kind, "description": str(description)}
 
     predicted = Message('The predicted "{target}".', target=model.target)
@@ -52,8 +52,19 @@ def _answer_columns(model: Model) -> dict[str, Schema]:
             "low": column("number", Message("The interval's low end, if one was asked for.")),
             "high": column("number", Message("Its high end.")),
         }
+    asked = {
+        "expected_gain": column(
+            "number", Message("What acting should bring, if a gain was given.")
+        ),
+        "act": column("boolean", Message("Whether that is above zero.")),
+        "reason_1": column(
+            ["string", "null"],
+            Message("The largest reason in words, if reasons were asked for; then reason_2."),
+        ),
+        "reason_note": column(["string", "null"], Message("Present where the reasons are rough.")),
+    }
     risk = Message("Present where a row is unlike those of training, and says how.")
-    return columns | {"drift": {"type": ["string", "null"], "description": str(risk)}}
+    return columns | asked | {"drift": column(["string", "null"], risk)}
 
 
 def _json_list(item: Schema) -> Schema:

@@ -17,7 +17,12 @@ LEAST_TOKEN_LENGTH = 16  # a shorter one could be guessed
 
 
 def serve(
-    model: FilePath, host: str, port: int, token: str | None, on_ready: Callable[[str], None]
+    model: FilePath,
+    host: str,
+    port: int,
+    token: str | None,
+    on_ready: Callable[[str], None],
+    background: FilePath | None = None,
 ) -> None:
     """Serve a saved model. `on_ready` is given the address, once connections are being taken."""
     if token is None and not is_loopback(host):
@@ -30,7 +35,12 @@ def serve(
         raise BurnishError(
             "The token must have at least {least} characters.", least=LEAST_TOKEN_LENGTH
         )
-    api = create_api(load(model), token)
+    served = load(model)
+    if background is not None:
+        served = served.with_background(background)
+    if served.background:
+        _ = served.explainer  # made now, so that no caller waits for it
+    api = create_api(served, token)
     with listen(host, port) as listener:
         name = f"[{host}]" if listener.family == socket.AF_INET6 else host
         on_ready(f"http://{name}:{listener.getsockname()[1]}")

@@ -68,7 +68,7 @@ def predict(
     (['prediction', 'low', 'high'], ())
     """
     source, model_file = Source(data, reading), inputs_of(model)
-    background = None if predicting.background is None else Source(predicting.background, reading)
+    background = None if predicting.background is None else Source(predicting.background)
     other_inputs = (*model_file, *(background.inputs if background else ()))
     is_piped = out is not None and os.fspath(out) == STANDARD_OUTPUT
     if out is not None and not is_piped:
@@ -80,7 +80,7 @@ def predict(
     tables, notes = None, list(source.notes)
     if predicting.reasons:
         if background:
-            model = model.with_background(predicting.background, reading=reading)
+            model = model.with_background(predicting.background)
         elif model.background is None:
             tables = [model.load_rows(part) for part in source.parts]
             model = model.measured_from(tables, is_stand_in=True)

@@ -62,7 +62,8 @@ class Background:
         shared = rng.standard_normal((n_rows, n_factors)) @ self.loadings.T
         scores = shared + own_spread * rng.standard_normal((n_rows, n_columns))
         edges = _normal_quantiles(len(self.quantiles))
-        return np.searchsorted(edges, scores)
+        places: Rows = np.searchsorted(edges, scores)
+        return places
 
     def points(self, places: Rows, owners: Counts) -> Matrix:
         """The points of drawn rows, shape (rows, coordinates)."""
@@ -112,7 +113,7 @@ def _sort_keys(space: PointSpace, points: Matrix) -> Floats:
     Numbers and dates go by their value, and text by what its levels and words say of the target.
     """
     firsts = np.unique(space.owners, return_index=True)[1]
-    keys = np.nan_to_num(points[:, firsts].astype(float), nan=np.inf, posinf=np.inf)
+    keys: Floats = np.nan_to_num(points[:, firsts].astype(float), nan=np.inf, posinf=np.inf)
     means = space.level_means(points)
     n_outputs = means.shape[2]
     for column in np.flatnonzero(np.isin(firsts, space.categories)):

@@ -58,6 +58,11 @@ class Shares:
     is_rough: NDArray[np.bool_]  # a large remainder could not be traced to any column
     fit: Fit
 
+    def take(self, rows: Rows) -> "Shares":
+        """Some of the rows. The fit stays that of them all."""
+        arrays = {name: each[rows] for name, each in vars(self).items() if name != "fit"}
+        return Shares(**arrays, fit=self.fit)
+
 
 @dataclass(frozen=True, eq=False)
 class Explainer:
@@ -95,7 +100,8 @@ class Explainer:
 
     def _outputs(self, values: Floats, output: int | None) -> Rows:
         if output is None:
-            return np.argmax(values * self.space.pipeline.class_weights, axis=1)
+            chosen: Rows = np.argmax(values * self.space.pipeline.class_weights, axis=1)
+            return chosen
         return np.full(len(values), output)
 
     def _shares(
@@ -158,8 +164,9 @@ class Explainer:
             missed = self.space.answers(probes) - self.surrogate.answers(probes)
             left = _own(missed, outputs[span].repeat(len(columns))).reshape(-1, len(columns))
             traced[span, columns] = 1 - left / remainders[span, None]
-        return traced.clip(0, 1).round(1) ** 2
+        return np.square(traced.clip(0, 1).round(1))
 
 
 def _own(values: Floats, outputs: Rows) -> Floats:
-    return values[np.arange(len(values)), outputs]
+    own: Floats = values[np.arange(len(values)), outputs]
+    return own

@@ -70,13 +70,15 @@ class PointSpace:
         chunks = spans(len(points), max(n_threads, points.size // CHUNK_CELLS))
         return self._answers([(self._ensemble, points[span]) for span in chunks])
 
-    def quick_answers(self, points: Matrix) -> Floats:
-        """As `answers`, with the folds' models taking turns. Only a mean of many is the model's."""
-        ensemble = self._ensemble
-        folds = [replace(ensemble, fold_models=(model,)) for model in ensemble.fold_models]
-        n_rounds = max(cores(), points.size // (CHUNK_CELLS * len(folds)))
-        chunks = spans(len(points), n_rounds * len(folds))
-        return self._answers(list(zip(cycle(folds), (points[span] for span in chunks))))
+    def quick_answers(self, points: Matrix, together: int = 1) -> Floats:
+        """As `answers`, with the folds' models taking turns, so only a mean of many is the model's.
+
+        Each run of `together` points is answered by one fold.
+        """
+        n_rounds = max(cores(), points.size // (CHUNK_CELLS * len(self._folds)))
+        runs = spans(len(points) // together, n_rounds * len(self._folds))
+        chunks = (points[run.start * together : run.stop * together] for run in runs)
+        return self._answers(list(zip(cycle(self._folds), chunks)))
 
     def _answers(self, tasks: list[tuple[Ensemble, Matrix]]) -> Floats:
         def answer(task: tuple[Ensemble, Matrix]) -> Floats:
@@ -133,3 +135,8 @@ class PointSpace:
             return replace(model, encoding=replace(model.encoding, ridge=ridge))
 
         return replace(ensemble, fold_models=tuple(map(picking, ensemble.fold_models, pickers)))
+
+    @cached_property
+    def _folds(self) -> list[Ensemble]:
+        ensemble = self._ensemble
+        return [replace(ensemble, fold_models=(model,)) for model in ensemble.fold_models]

@@ -64,7 +64,7 @@ def reason_columns(
     if shares.is_rough.any():
         note = str(Message("These reasons are rough."))
         columns.append(
-            pl.Series(REASON_NOTE, np.where(shares.is_rough, note, None).tolist(), pl.String)
+            pl.Series(REASON_NOTE, [note if each else None for each in shares.is_rough], pl.String)
         )
     return pl.DataFrame(columns)
 
@@ -86,16 +86,21 @@ def spelt(cells: pl.Series) -> Sequence[str | None]:
         return [None if cell is None else (no, yes)[cell] for cell in cells]
     if cells.dtype.is_float():
         cells = cells.fill_nan(None).cast(pl.Float64)
-        cells = cells.round_sig_figs(6).zip_with(cells.abs().fill_null(0) < 1e5, cells.round())
+        cells = cells.round_sig_figs(5).zip_with(cells.abs().fill_null(0) < 1e5, cells.round())
     text = as_text(cells).str.replace_all(r"\s+", " ").str.strip_chars()
     is_long = (text.str.len_chars() > LONGEST_CELL).fill_null(False)
     return (text.str.head(LONGEST_CELL - 1) + "…").zip_with(is_long, text).to_list()
 
 
+def spelt_value(value: object) -> str:
+    """One value as `spelt` gives it, or "" for none."""
+    return spelt(pl.Series([value]))[0] or ""
+
+
 def effects_of(amounts: Sequence[float], is_probability: bool) -> list[str]:
     """Signed amounts: percentage points of a probability, or else in the target's unit."""
     if not is_probability:
-        return [_signed(amount) for amount in amounts]
+        return [signed(amount) for amount in amounts]
     template = Message("{amount} points").translated()
     points = (100 * amount for amount in amounts)
     return [
@@ -104,8 +109,8 @@ def effects_of(amounts: Sequence[float], is_probability: bool) -> list[str]:
     ]
 
 
-def _signed(amount: float) -> str:
-    """Three significant digits, since a share is an estimate."""
+def signed(amount: float) -> str:
+    """Three significant digits, since it is an estimate."""
     rounded = round(amount, 2 - math.floor(math.log10(abs(amount)))) if amount else 0.0
     return ("-" if amount < 0 else "+") + shown(abs(rounded))
 

@@ -25,8 +25,8 @@ from burnish.model.format.schema import (
     Header,
     PipelineRecord,
 )
+from burnish.model.options import Stakes
 from burnish.model.pipeline import Pipeline
-from burnish.scoring.target import TargetSpec
 
 PIPELINE_MEMBER = "model.json"
 FINDINGS_MEMBER = "findings.json"
@@ -39,7 +39,7 @@ class UnreadFindings:
     archive: Archive
     version: int
 
-    def read(self, target_spec: TargetSpec) -> Findings:
+    def read(self, pipeline: Pipeline) -> Findings:
         """The findings, once it is certain that a report can be drawn from them."""
         with self.archive.refusing_damage():
             if self.version == 1:
@@ -48,7 +48,7 @@ class UnreadFindings:
                 saved = self.archive.document(FINDINGS_MEMBER)
             current = migrate(saved, self.version, FINDINGS_MIGRATIONS)
             findings = self.archive.decode(current, Findings)
-            account.page(target_spec, findings)
+            account.page(pipeline, findings, Stakes())
         return findings
 
 

@@ -21,6 +21,7 @@ from burnish.search.finish.assembly import Assembled
 from burnish.search.finish.baselines import time_baselines
 from burnish.search.finish.decision import fit_class_weights
 from burnish.search.finish.importance import column_importance
+from burnish.search.finish.usefulness import with_usefulness
 from burnish.search.schedule.race import Race
 from burnish.search.structure.stricter import StrictPredictions, matters
 
@@ -81,7 +82,7 @@ def finish(
         rivals = _rivals(prepared, target, timeline, strict.validation, strict.sample)
         cautious, loss = assess(spec, metric, apart, rivals), METRICS[metric].loss
         if loss(cautious.score.value) > loss(shuffled.value):
-            held_out = apart
+            held_out, rows = apart, strict.rows
             findings = replace(
                 findings,
                 validation=strict.structure.split,
@@ -89,6 +90,7 @@ def finish(
                 shuffled=shuffled,
                 scored_by_quick_model=strict.quick_ratio is not None,
             )
+    findings = with_usefulness(findings, spec, held_out, prepared.table, rows)
     intervals = None if spec.classes else _intervals(held_out)
     return SearchResult(prepared.extraction, assembled.ensemble, class_weights, intervals, findings)
 
