@@ -1,6 +1,6 @@
 """Showing a job's result: waiting for it only once, its charts, its report and its files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from threading import Lock
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from nicegui import ui
 
 from burnish.app.store.project import Project
+from burnish.app.store.tables import NamedFile
 from burnish.app.transfer import download, url_of
 from burnish.app.widgets import button, empty
 from burnish.app.work import Job, wait
@@ -71,6 +72,11 @@ def _failure(error: BurnishError) -> ui.element:
     with empty("pause_circle_outline", Message("Cancelled")) as shown:
         button(Message("Try again"), ui.context.client.storage["frame"].redraw, primary=True)
     return shown
+
+
+def named(files: Sequence[Path]) -> list[NamedFile]:
+    """Files to give to a job, so that its messages do not spell out their folder."""
+    return [NamedFile(path) for path in files]
 
 
 def figure(chart: Chart, **config: object) -> dict[str, Any]:

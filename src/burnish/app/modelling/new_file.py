@@ -14,15 +14,17 @@ from burnish.app.modelling.answer import COVERAGE
 from burnish.app.modelling.predicted import predict_files
 from burnish.app.modelling.saved import OpenModel, model_bar, open_model
 from burnish.app.results import download_menu, result_of
+from burnish.app.screens.parts import ANSWERS
 from burnish.app.transfer import DropZone
 from burnish.app.widgets import blocks, box, heading, text
 from burnish.cells.text import as_text
 from burnish.jobs.evaluate.result import Evaluation
-from burnish.messages import Joined, Message, Words
+from burnish.messages import Joined, Message
 from burnish.outputs import Output
 
 TOOL = "predictions"
 REASONS = 3
+COLUMNS_NAMED = 40
 DEFAULTS: dict[str, Any] = {
     "files": [],
     "with_reasons": True,
@@ -40,7 +42,6 @@ READING: dict[str, Any] = {
     "day_first": None,
     "decimal": None,
 }
-DATE_ORDERS: dict[Any, Words] = {True: Message("Day first"), False: Message("Month first")}
 
 
 async def show(frame: Frame) -> None:
@@ -84,8 +85,11 @@ class NewFile:
     def _draw_needs(self) -> None:
         text(Message("It needs these columns, in any order:"), "aside")
         with box("line"):
-            for name in self._opened.model.columns:
+            columns = self._opened.model.columns
+            for name in columns[:COLUMNS_NAMED]:
                 text(name, "column-name")
+            if len(columns) > COLUMNS_NAMED:
+                text(Message("{count:,} other columns", count=len(columns) - COLUMNS_NAMED))
 
     def _draw_choices(self) -> None:
         form, model = self._form, self._opened.model
@@ -125,8 +129,12 @@ class NewFile:
         form.text("sheet", Message("Name of the sheet"))
         form.number("header_row", Message("Row of the header, or 0 for none"), whole=True)
         form.text("encoding", Message("Text encoding, such as gbk"))
-        form.select("day_first", Message("Order of dates"), DATE_ORDERS, clearable=True)
-        form.select("decimal", Message("Decimal mark"), [".", ","], clearable=True)
+        for name, label in (
+            (("day_first"), Message("Order of dates")),
+            ("decimal", Message("Decimal mark")),
+        ):
+            answers = {each.value: words for each, words in ANSWERS.items() if each.name == name}
+            form.select(name, label, dict(answers), clearable=True)
 
     def _options(self) -> dict[str, Any]:
         """The keywords of `predict` that the choices stand for, beside those of reading."""

@@ -9,6 +9,7 @@ import polars as pl
 import burnish
 from burnish.app.grid.view import Mark, View
 from burnish.app.modelling.saved import OpenModel
+from burnish.app.results import named
 from burnish.app.store.record import Step
 from burnish.control import Control
 from burnish.errors import BurnishError
@@ -37,15 +38,15 @@ def predict_files(
     control: Control,
 ) -> Predicted:
     """Predict raw files. With a gain, the list ends at the last row that is worth its cost."""
-    model = opened.model
+    model, data = opened.model, named(files)
     if "gain" in options:
-        plan = burnish.predict(model, files, **options | {"reasons": 0}, **reading).plan
+        plan = burnish.predict(model, data, **options | {"reasons": 0}, **reading).plan
         options = options | ({"top": plan.rows} if plan.rows else {})
         control.checkpoint()
-    predictions = burnish.predict(model, files, **options, **reading)
+    predictions = burnish.predict(model, data, **options, **reading)
     control.checkpoint()
     try:
-        evaluation = burnish.evaluate(model, files, **reading)
+        evaluation = burnish.evaluate(model, data, **reading)
     except BurnishError:  # most new files have no answers to score against
         evaluation = None
     step = Step("predict", [opened.path, files], options | reading, "predictions.xlsx")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from burnish.app.modelling.saved import SEARCH, TOOL, SavedModel, saved_models, use_model
+from burnish.app.results import named
 from burnish.app.store.project import Project
 from burnish.app.store.record import Step
 from burnish.app.work import Job
@@ -73,7 +74,7 @@ class Search(Job[SavedModel]):
         project, target = self._project, self.aim.spec.name
         keywords = self._keywords | self.options
         try:
-            model = burnish.fit(self._data, target, control=control, **keywords)
+            model = burnish.fit(named(self._data), target, control=control, **keywords)
             control.checkpoint()
             earlier = saved_models(project)
             saved = SavedModel(

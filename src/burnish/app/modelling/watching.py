@@ -8,6 +8,7 @@ from burnish.app.frame import Frame
 from burnish.app.modelling.search import Search
 from burnish.app.results import figure
 from burnish.app.widgets import box, button, heading, text
+from burnish.control import Stage
 from burnish.errors import BurnishError
 from burnish.messages import Message
 from burnish.model.verdict import BASELINES
@@ -46,10 +47,7 @@ async def watch(frame: Frame, search: Search) -> None:
         clock.set_text(f"{minutes}:{seconds:02}")
         bar.set_value(search.seconds / search.options.get("time", float("inf")))
         stop.set_enabled(not search.control.stopped)
-        if search.control.stopped:
-            status.set_text(str(Message("Finishing with the best model so far")))
-        elif search.progress:
-            status.set_text(str(search.progress[-1]))
+        status.set_text(str(_status(search)))
         if search.scores:
             best.set_text(shown(search.scores[-1][1]))
             chart.update_figure(figure(_score_chart(search), staticPlot=True))
@@ -60,6 +58,15 @@ async def watch(frame: Frame, search: Search) -> None:
         frame.redraw()
     else:
         frame.go("report")
+
+
+def _status(search: Search) -> Message:
+    latest = search.progress[-1] if search.progress else None
+    if search.control.stopped:
+        return Message("Finishing with the best model so far")
+    if latest is None or latest.stage is not Stage.SEARCHING:
+        return latest.message if latest else Message("Starting")
+    return Message("Trying models, and tuning the best of them")
 
 
 def _figure(label: Message, value: str) -> ui.label:

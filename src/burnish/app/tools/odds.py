@@ -9,7 +9,7 @@ from burnish import odds
 from burnish.app.form import Form
 from burnish.app.frame import Frame
 from burnish.app.grid.grid import Grid
-from burnish.app.results import download_menu, result_of
+from burnish.app.results import download_menu, named, result_of
 from burnish.app.store.record import Step
 from burnish.app.widgets import blocks, box, heading, problem, text
 from burnish.errors import BurnishError
@@ -148,7 +148,7 @@ class OddsScreen:
         step = Step("implied_table", [source], options, "odds.xlsx", "odds implied", listed)
 
         def work(_: object) -> ImpliedTable:
-            data = source if is_as_saved else project.cleaned().table
+            data = named(project.data) if is_as_saved else project.cleaned().table
             table: ImpliedTable = burnish.implied_table(data, **options)
             return table
 

@@ -8,7 +8,7 @@ from typing import Any
 import burnish
 from burnish.app.form import Form
 from burnish.app.frame import Frame
-from burnish.app.results import ONE_WRITER, download_menu, report_frame, result_of
+from burnish.app.results import ONE_WRITER, download_menu, named, report_frame, result_of
 from burnish.app.store.record import Step
 from burnish.app.widgets import box, empty, heading, text
 from burnish.cells.text import as_text
@@ -105,7 +105,9 @@ class ProjectionScreen:
         step = Step(method, [data], options, f"{method}.xlsx")
 
         def work(control: Control) -> Drawn:
-            projection = getattr(burnish, method)(data, **options)
+            # To find a row of labels, the job may have to read its file twice.
+            given = data[0] if "transpose" in options and len(data) == 1 else named(data)
+            projection = getattr(burnish, method)(given, **options)
             place = project.path(TOOL, f"{method}.{current_language()}.html")
             with ONE_WRITER:
                 control.checkpoint()

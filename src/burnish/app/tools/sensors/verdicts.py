@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 import burnish
-from burnish.app.results import ONE_WRITER
+from burnish.app.results import ONE_WRITER, named
 from burnish.app.store.project import Project
 from burnish.app.store.record import Step
 from burnish.control import Control
@@ -68,7 +68,8 @@ def keywords_of(project: Project, options: dict[str, Any]) -> dict[str, Any]:
 
 def find_faults(project: Project, keywords: dict[str, Any], control: Control) -> FoundFaults:
     """Search the project's log."""
-    return FoundFaults(burnish.repair_table(project.data, control=control, **keywords), keywords)
+    repaired = burnish.repair_table(named(project.data), control=control, **keywords)
+    return FoundFaults(repaired, keywords)
 
 
 def save_verdict(project: Project, faults: pl.DataFrame, mend: bool) -> None:
