@@ -79,10 +79,10 @@ def test_a_body_past_the_limits_is_refused(client, monkeypatch):
 
 
 def test_a_failure_never_logs_or_returns_a_row(client, monkeypatch, caplog):
-    def fail(model, rows, **extras):
+    def fail(model, rows, *options):
         raise RuntimeError(rows)
 
-    monkeypatch.setattr("burnish.serve.batching.predict", fail)
+    monkeypatch.setattr("burnish.serve.batching.predict_together", fail)
     with caplog.at_level(logging.DEBUG):
         reply = client.post("/predict", json=[ROW])
     assert reply.status_code == 500

@@ -4,12 +4,13 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from burnish.jobs.predict.job import predict
+from burnish.jobs.predict.options import PredictOptions
+from burnish.jobs.predict.together import Outcome, Row, predict_together
 from burnish.model.model import Model
+from burnish.model.options import Stakes
 
-Row = dict[str, Any]
 MOST_SHARED_ROWS = 100  # a larger request repays a call of its own
 
 
@@ -74,21 +75,12 @@ def _batches(requests: Sequence[Call]) -> list[list[Call]]:
     return list(batches.values())
 
 
-def predict_batch(model: Model, batch: Sequence[Call]) -> list[list[Row] | Exception]:
-    """Each request's answer or error, just as if it had come alone.
-
-    One caller's odd cells could change how another's are read, or raise an alarm about them. So a
-    batch that fails, or gives any note, is halved until the cause is on its own.
-    """
-    rows = [row for request in batch for row in request.rows]
+def predict_batch(model: Model, batch: Sequence[Call]) -> list[Outcome]:
+    """Each request's answer or error, just as if it had come alone."""
+    interval, reasons, of, gain, cost = batch[0].extras
     try:
-        result = predict(model, rows, **batch[0].extras._asdict())
+        options = PredictOptions(interval=interval, reasons=reasons, of=of)
+        stakes = Stakes(gain=gain, cost=cost)
+        return predict_together(model, [request.rows for request in batch], options, stakes)
     except Exception as error:
-        if len(batch) == 1:
-            return [error]
-    else:
-        if len(batch) == 1 or not (result.notes or result.drift):
-            added = iter(result.table[:, len(batch[0].columns) :].to_dicts())
-            return [[next(added) for _ in request.rows] for request in batch]
-    half = len(batch) // 2
-    return predict_batch(model, batch[:half]) + predict_batch(model, batch[half:])
+        return [error] * len(batch)
