@@ -267,10 +267,10 @@ def test_a_slip_in_the_opening_that_codes_share_is_mended_and_another_opening_st
     assert among_many_typos(typed) == ["1549138_401", "1549138_402", *typed[2:]]
 
 
-def test_of_two_lone_spellings_the_one_that_looks_like_no_word_is_the_slip():
+def test_of_two_lone_spellings_the_one_that_looks_like_no_word_is_the_slip(cleaned):
     towns = ["Naugatukc", "Naugatuck", *MISTYPED, *STATES]
     assert oddness(["Naugatukc", "Olathe"], ["Naugatuck", "Loathe"]).argmax() == 0
-    assert among_many_typos(towns)[:2] == ["Naugatuck", "Naugatuck"]
+    assert cleaned(towns)[:2] == ["Naugatuck", "Naugatuck"]
 
 
 def test_a_letter_across_a_gap_is_moved_back_and_not_doubled():
