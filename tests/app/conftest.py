@@ -82,6 +82,7 @@ class Tab:
         link = self.page.locator("nav").get_by_role("link", name=screen, exact=True)
         link.click()
         expect(link).to_have_attribute("aria-current", "page")
+        self.page.wait_for_url(self.server.address + link.get_attribute("href"))
 
     def click(self, label):
         self.page.get_by_role("button", name=label, exact=True).first.click()

@@ -1,6 +1,7 @@
 """What every page has: the top bar, the side bar, and the place where a screen is drawn."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable
 from functools import cache, partial
 from importlib import import_module
@@ -52,7 +53,7 @@ class Frame:
         with box("frame"):
             self._top = box("top-bar").props('role="banner"')
             self._side = ui.element("nav").classes("side-bar")
-            self._main = ui.element("main").classes("screen")
+            self._main = box("screen")
             self.notices = box("notices")  # progress and errors that float over the screen
         ui.on_exception(self._show_error)
         ui.timer(SYNC_SECONDS, self._follow_other_tabs)
@@ -244,8 +245,16 @@ def _head(language: str) -> str:
     report = (files("burnish.report") / "assets/page.css").read_text("utf-8")
     sheets = (files("burnish.app") / "assets" / name for name in ("app.css", "results.css"))
     own = "".join(sheet.read_text("utf-8") for sheet in sheets)
+    stopped = [
+        str(Message("The app is not answering.")),
+        str(
+            Message("Your work is saved. If it has stopped, start it again and open its new link.")
+        ),
+    ]
     return f"""<style>.report {{ {report} }} {own}</style><script>
 document.documentElement.lang = "{language}";
+addEventListener("DOMContentLoaded", () => {json.dumps(stopped)}.forEach(
+  (words, at) => (document.getElementById("popup").children[at].textContent = words)));
 addEventListener("popstate", () => location.reload());
 // A file dropped beside a drop zone would otherwise replace the page.
 for (const type of ["dragover", "drop"]) addEventListener(type, (e) => e.preventDefault());

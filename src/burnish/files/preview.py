@@ -1,5 +1,6 @@
 """A sheet's cells just as they were saved, beside the table that was found among them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, cast
@@ -78,16 +79,18 @@ class _KeptGrids:
         return getattr(self._book, name)
 
 
-def preview_content(data: bytes, source: str, options: ReadOptions) -> Preview:
+def preview_content(
+    data: bytes, source: str, options: ReadOptions, expected: Sequence[str]
+) -> Preview:
     """Open a file. It is shown even if no table can be found in it, so that a user can see why."""
-    opened, text = open_content(data, source, options, ())
+    opened, text = open_content(data, source, options, expected)
     encoding = text.encoding if text else None
     if isinstance(opened, RawTable):
         return Preview(opened.cells, encoding=encoding, found=opened, is_sheet=False)
     if not isinstance(opened, Grid):
         opened = cast(GridSet, _KeptGrids(opened))
     try:
-        found = table_in(opened, text, options, ())
+        found = table_in(opened, text, options, expected)
     except BurnishError:
         found = None
     if isinstance(opened, Grid):

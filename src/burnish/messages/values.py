@@ -54,7 +54,8 @@ class Option:
         return " ".join(f"{flag} {quoted(argument)}" for argument in arguments)
 
     def _named(self) -> Message:
-        flag, _, argument = self._typed().partition(" ")
+        flag, _, arguments = self._typed().partition(" ")
+        argument = arguments.replace(f" {flag} ", ", ")  # a list repeats its flag
         name = flag.removeprefix("--").replace("-", " ")
         if argument:
             return Message('the "{name}" option set to {value}', name=name, value=argument)

@@ -69,6 +69,11 @@ export default {
       enterNavigatesVerticallyAfterEdit: true,
       tabToNextCell: () => false, // the arrows move within the grid, and Tab leaves it
       tabToNextHeader: () => false,
+      focusGridInnerElement: ({ api }) => {
+        const cell = api.getFocusedCell();
+        api.setFocusedCell(cell?.rowIndex ?? api.getFirstDisplayedRowIndex(), cell?.column ?? "0");
+        return api.getDisplayedRowCount() > 0;
+      },
       onCellFocused: ({ rowIndex, column }) => this.focused(rowIndex, column),
       onHeaderFocused: ({ column }) => this.focused(null, column),
       onCellEditRequest: (edit) => this.edited(edit),
@@ -91,7 +96,9 @@ export default {
         this.api.setGridOption("columnDefs", this.definitions());
       }
       this.api.setRowCount(Math.max(this.api.getDisplayedRowCount(), 1), false);
-      this.api.refreshInfiniteCache();
+      // Refreshing keeps the old cells in view until the new ones come, but also keeps their spans.
+      if (this.sortable) this.api.refreshInfiniteCache();
+      else this.api.purgeInfiniteCache();
     },
   },
   methods: {
@@ -100,10 +107,9 @@ export default {
         colId: "row",
         headerName: "",
         pinned: "left",
-        width: 72,
+        width: Math.max(48, widthOf(`${this.source.rows + 20}`) + 24),
         sortable: false,
         resizable: false,
-        suppressNavigable: true,
         cellClass: "row-number",
         valueGetter: ({ data }) => data?.label,
       };
@@ -122,13 +128,22 @@ export default {
         sortable: this.sortable,
         filter: this.sortable && FILTERS[filter],
         filterParams: { maxNumConditions: 1, buttons: ["reset"], debounceMs: 200, inRangeInclusive: true },
+        colSpan: this.sortable ? undefined : ({ data }) => this.span(data, at),
         editable: ({ data }) => this.editable && Boolean(data),
         cellDataType: false,
         cellClass: filter === "number" ? "number" : undefined,
         cellClassRules: Object.fromEntries(styles.map((style) => [style, ({ data }) => mark(data)[0] === style])),
         valueGetter: ({ data }) => data?.cells[at],
-        tooltipValueGetter: ({ data, value }) => mark(data)[1] || (value && widthOf(value) > 276 ? value : undefined),
+        tooltipValueGetter: ({ data, value, column }) => {
+          const isCut = value && widthOf(value) > column.getActualWidth() - 20;
+          return [isCut && value, mark(data)[1]].filter(Boolean).join("\n") || undefined;
+        },
       };
+    },
+    span(data, at) {
+      if (data?.marks.row?.[0] !== "set-aside" || !data.cells[at]) return 1;
+      const next = data.cells.findIndex((cell, other) => other > at && cell);
+      return (next < 0 ? data.cells.length : next) - at;
     },
     async fetchRows({ startRow, sortModel, filterModel, successCallback, failCallback }) {
       const { url } = this.source;

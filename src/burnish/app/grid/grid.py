@@ -17,6 +17,7 @@ class Grid(ui.element, component="grid.js"):
     """A table of any length, which scrolls, sorts and filters.
 
     It fills its container's height. The class "boxed" gives it a height and a border of its own.
+    A sheet keeps its order, and its titles and notes run on over blank cells as in a spreadsheet.
     `on_focus` is given the row and the column's name, and `on_edit` the typed text as well.
     """
 
@@ -24,14 +25,14 @@ class Grid(ui.element, component="grid.js"):
         self,
         view: View | pl.DataFrame,
         *,
-        sortable: bool = True,
+        is_sheet: bool = False,
         on_focus: Callable[[int | None, str], Any] | None = None,
         on_edit: Callable[[int, str, str], Any] | None = None,
     ) -> None:
         super().__init__()
         self.classes("grid")
         self._props["words"] = {key: str(words) for key, words in _words().items()}
-        self._props["sortable"] = sortable
+        self._props["sortable"] = not is_sheet
         self._props["editable"] = on_edit is not None
         self.show(view)
         if on_focus:
@@ -44,7 +45,11 @@ class Grid(ui.element, component="grid.js"):
         self.view = view if isinstance(view, View) else View(view)
         key = secrets.token_urlsafe(9)
         rows.views[key] = self.view
-        self._props["source"] = {"url": f"/rows/{key}", "columns": self.view.columns()}
+        self._props["source"] = {
+            "url": f"/rows/{key}",
+            "columns": self.view.columns(),
+            "rows": self.view.table.height,
+        }
         self.update()
 
     def reveal(self, column: str) -> None:

@@ -11,6 +11,8 @@ from burnish.app.grid.filters import condition, filter_kind
 from burnish.app.grid.rows import BlockRequest
 from burnish.cells.text import as_text
 
+FITTED_SHARE = 0.96  # of the first cells of a column
+
 
 class Mark(NamedTuple):
     """How one cell stands out. With no column, it is the whole row's."""
@@ -45,7 +47,7 @@ class View:
                 "name": column.name,
                 "caption": self.captions.get(column.name, ""),
                 "filter": filter_kind(column.dtype),
-                "longest": max(as_text(column).drop_nulls(), key=_width, default="")[:60],
+                "longest": _long_text(column),
             }
             for column in sample
         ]
@@ -84,9 +86,19 @@ class View:
             table = table.filter(condition(pl.col(key), table[key].dtype, model))
         if keys:
             descending = [each["sort"] == "desc" for each in request.sort]
-            table = table.sort(keys, descending=descending, nulls_last=True, maintain_order=True)
+            by = [_sort_key(table[key]) for key in keys]
+            table = table.sort(by, descending=descending, nulls_last=True, maintain_order=True)
         return table["row"]
 
 
-def _width(text: str) -> int:
-    return len(text.encode())  # a Chinese character takes more bytes, and more room
+def _sort_key(column: pl.Series) -> pl.Expr:
+    """A spreadsheet sorts text whatever its case."""
+    values = pl.col(column.name)
+    return values.str.to_lowercase() if column.dtype == pl.String else values
+
+
+def _long_text(column: pl.Series) -> str:
+    """A cell that a column should be wide enough for. A rare long one, such as a title, is not."""
+    texts = as_text(column).drop_nulls().str.head(60)
+    ordered = texts.gather(texts.str.len_bytes().arg_sort())  # Chinese takes more bytes and room
+    return str(ordered[int(FITTED_SHARE * len(ordered))]) if len(ordered) else ""

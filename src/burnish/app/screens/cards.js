@@ -35,6 +35,7 @@ export default {
                   :aria-pressed="card.applied === applied" @click="$emit('decide', { id: card.id, applied })">
             <q-icon v-if="card.applied === applied" :name="applied ? 'check' : 'close'" />{{ label }}
           </button>
+          <span class="rule grow aside">{{ card.rule }}</span>
         </div>
       </div>
       <q-btn v-if="state.more" no-caps unelevated class="quiet" :label="state.more" @click="$emit('more')" />

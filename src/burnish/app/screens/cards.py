@@ -30,6 +30,7 @@ class Card(NamedTuple):
     why: Words = ""
     before: Words = ""
     after: Words = ""
+    rule: Words = ""
     records: Sequence[Sequence[str | None]] = ()  # a field's name, then its value in each record
 
 
@@ -117,6 +118,7 @@ class CardList(ui.element, component="cards.js"):
             "count": str(card.size),
             "before": str(card.before),
             "after": str(card.after),
+            "rule": str(card.rule),
             "why": str(card.why),
             "records": card.records,
             "applied": None if group["is_open"] else bool(group["applied"]),

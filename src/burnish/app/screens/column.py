@@ -12,6 +12,8 @@ from burnish.messages import Message, Words
 from burnish.report.page import shown
 from burnish.schema.types import TEXT
 
+NOTABLE_SHARE = 0.02  # a number that is rarer than this says nothing that a histogram does not
+
 
 def profile_of(cleaned: Cleaned, column: str) -> ColumnProfile:
     """The profile of one column of the clean table."""
@@ -38,9 +40,11 @@ def draw_profile(frame: Frame, cleaned: Cleaned, profile: ColumnProfile) -> None
         for label, value in facts.items():
             text(label, "aside")
             text(value)
+    n_filled, least_count = profile.rows - profile.blank, 2.0
     if profile.bin_starts is not None and profile.distinct > len(profile.commonest):
         _draw_histogram(_spelt(profile.bin_starts), profile.bin_counts)
-    if profile.distinct < profile.rows - profile.blank:
+        least_count = max(least_count, NOTABLE_SHARE * n_filled)
+    if profile.commonest and profile.commonest[0][1] >= least_count:
         _draw_commonest(profile.commonest)
 
 

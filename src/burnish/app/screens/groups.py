@@ -41,11 +41,11 @@ def listed_groups(table: MarkedTable) -> pl.DataFrame:
 
 def card(group: Group) -> Card:
     """A group's column and count, its old and new value, and its reason."""
-    why = Message("{rule}: {reason}", rule=rule_title(group["rule"]), reason=group["reason"])
+    rule, why = rule_title(group["rule"]), group["reason"]
     if group["column"] is None:
         rows = Message.plural("{count:,} row", "{count:,} rows", count=group["count"])
         choices = {True: Message("Drop the rows"), False: Message("Keep")}
-        return Card(Message("Whole rows"), rows, choices, why)
+        return Card(Message("Whole rows"), rows, choices, why, rule=rule)
     cells = Message.plural("{count:,} cell", "{count:,} cells", count=group["count"])
     before, after = contrasted(group["before"], group["after"], LONGEST)
     choices = {True: Message("Accept"), False: Message("Reject")}
@@ -53,7 +53,7 @@ def card(group: Group) -> Card:
         choices = {False: Message("Take back")}
     elif group["tab"] == Status.FLAGGED and group["after"] is None:
         choices, after = {True: Message("Make blank"), False: Message("Keep")}, ""
-    return Card(group["column"], cells, choices, why, before, after)
+    return Card(group["column"], cells, choices, why, before, after, rule)
 
 
 def decided(groups: list[Group], applied: bool) -> edits.Edit:

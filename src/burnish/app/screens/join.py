@@ -22,11 +22,13 @@ from burnish.errors import BurnishError, Cancelled
 from burnish.files.preview import Preview
 from burnish.jobs.join.job import join
 from burnish.jobs.join.result import KeyJoin
+from burnish.jobs.join.table import WidenedTable
+from burnish.jobs.match.job import fuzzy_join
 from burnish.jobs.preview import preview
-from burnish.messages import Message
+from burnish.messages import Message, Names, Option, Words
 from burnish.messages.values import offered_options
 
-TOOL = "join"
+TOOL, SAVED = "join", "joined.xlsx"
 
 
 async def show(frame: Frame) -> None:
@@ -45,7 +47,7 @@ def _draw_start(frame: Frame) -> None:
 
     async def take(files: list[Path]) -> None:
         name = workspace.copy_in(files[0], project.folder, under=TOOL)
-        project.keep(TOOL, file=name, options={})
+        project.keep(TOOL, file=name, options={}, is_fuzzy=False)
         frame.redraw()
 
     async def take_project(key: str) -> None:
@@ -77,8 +79,9 @@ class _JoinScreen:
     def __init__(self, frame: Frame, columns: list[str]) -> None:
         self.frame, self.project, self.columns = frame, frame.project, columns
         self.kept = self.project.kept(TOOL)
-        self.second = NamedFile(self.project.folder / self.kept["file"])
+        self.second = NamedFile(self.project.path(TOOL, PurePath(self.kept["file"]).name))
         self.options: dict[str, Any] = self.kept["options"]
+        self.is_fuzzy = self.kept["is_fuzzy"] and "on" in self.options
 
     async def draw(self) -> None:
         with box("split"):
@@ -113,14 +116,24 @@ class _JoinScreen:
             Message("Opening {file}", file=self.second.name),
         )
 
-    def _join(self, _: Control) -> KeyJoin:
-        project = self.project
-        joined: KeyJoin = join(clean_input(project), self.second, **self.options)
-        step = Step("join", [CLEAN_FILE, self.second.path], self.options, "joined.xlsx")
+    def _join(self, _: Control) -> WidenedTable:
+        project, first = self.project, clean_input(self.project)
+        joined: WidenedTable
+        if self.is_fuzzy:
+            [(ours, theirs)] = self.options["on"].items()
+            options = {"column": ours, "against_column": theirs}
+            if "right_sheet" in self.options:
+                options["against_sheet"] = self.options["right_sheet"]
+            joined = fuzzy_join(first, self.second, **options)
+            given = {"against": self.second.path} | options
+            step = Step("fuzzy_join", [CLEAN_FILE], given, SAVED, command="match")
+        else:
+            joined = join(first, self.second, **self.options)
+            step = Step("join", [CLEAN_FILE, self.second.path], self.options, SAVED)
         project.set_steps(TOOL, [project.cleaning_step(CLEAN_FILE), step])
         return joined
 
-    def _draw_table(self, joined: KeyJoin) -> None:
+    def _draw_table(self, joined: WidenedTable) -> None:
         with box("toolbar"):
             heading(size_of(joined.frame)).classes("grow")
             name = Message("{name}, joined", name=self.project.name)
@@ -141,11 +154,11 @@ class _JoinScreen:
             return
         with empty("join_inner", Message("The tables are not joined yet"), error.message):
             for option in offered_options(error.message):
-                if option.name in ("day_first", "decimal"):
-                    answer = partial(self._set_options, **{option.name: option.value})
-                    button(ANSWERS[option], answer, primary=True)
+                if option.name in ("on", "day_first", "decimal"):
+                    label, value = _answer(option)
+                    button(label, partial(self._set_options, **{option.name: value}))
 
-    def _draw_choices(self, sheet: Preview, joined: KeyJoin | None) -> None:
+    def _draw_choices(self, sheet: Preview, joined: WidenedTable | None) -> None:
         if len(sheet.sheets) > 1:
             select(
                 Message("Sheet"),
@@ -153,15 +166,23 @@ class _JoinScreen:
                 sheet.sheet,
                 lambda event: self._set_options(right_sheet=event.value, on=None),
             )
-        on: dict[str, str] = joined.on if joined else self.options.get("on", {})
+        on: dict[str, str] = (
+            joined.on if isinstance(joined, KeyJoin) else self.options.get("on", {})
+        )
         ours = _key_select(Message("Key in this table"), self.columns, list(on))
         theirs = _key_select(
             Message("Key in the second table"), list(sheet.columns.values()), list(on.values())
         )
 
+        label = str(Message("The key may be spelt differently"))
+        is_fuzzy = ui.checkbox(label, value=self.is_fuzzy).props("dense")
+
         def use_key() -> None:
             if len(ours.value) != len(theirs.value):
                 raise BurnishError("Choose as many columns in one table as in the other.")
+            if is_fuzzy.value and len(ours.value) != 1:
+                raise BurnishError("To allow for spelling, choose one column in each table.")
+            self.project.keep(TOOL, is_fuzzy=is_fuzzy.value)
             self._set_options(on=dict(zip(ours.value, theirs.value, strict=True)) or None)
 
         button(Message("Join on these"), use_key, primary=joined is None)
@@ -175,6 +196,14 @@ class _JoinScreen:
         self.project.keep(TOOL, file=None)
         self.project.set_steps(TOOL, [])
         self.frame.redraw()
+
+
+def _answer(option: Option) -> tuple[Words, object]:
+    """A button's label for an option that an error proposes, and the value that it sets."""
+    if option.name == "on" and isinstance(option.value, list | dict):
+        key = option.value if isinstance(option.value, dict) else {n: n for n in option.value}
+        return Message("Join on {key}", key=Names(key)), key
+    return ANSWERS[option], option.value
 
 
 def _key_select(label: Message, columns: list[str], chosen: list[str]) -> ui.select:

@@ -63,7 +63,7 @@ class History:
 def type_name(held: "ColumnType") -> Words:
     """A column's type, with its unit."""
     name = KINDS[held.kind]
-    return Message("{kind} ({unit})", kind=name, unit=held.unit) if held.unit else name
+    return Message("{kind}, {unit}", kind=name, unit=held.unit) if held.unit else name
 
 
 def size_of(table: "pl.DataFrame") -> Message:
@@ -110,14 +110,25 @@ def answer_buttons(frame: Frame, message: Message, primary: bool = False) -> Non
         button(label, partial(frame.change, edit), primary=primary).classes("small")
 
 
-def notes(frame: Frame, messages: Sequence[Words], warnings: Sequence[Words] = ()) -> None:
-    """What was set aside or only read. Warnings come first, and stand out."""
-    ordered = sorted(messages, key=lambda message: message not in warnings)
-    for message in ordered[:NOTES_SHOWN]:
-        with box("remark warning" if message in warnings else "remark"):
+def notes(frame: Frame, messages: Sequence[Words], is_urgent: Callable[[Words], bool]) -> None:
+    """What was set aside or only read. What is not urgent, and offers no choice, is folded away."""
+
+    def stands_out(note: Words) -> bool:
+        return is_urgent(note) or (isinstance(note, Message) and any(offered_options(note)))
+
+    _draw_notes(frame, [note for note in messages if stands_out(note)], "remark warning")
+    if others := [note for note in messages if not stands_out(note)]:
+        title = Message("How the cells were read ({count:,})", count=len(others))
+        with ui.expansion(str(title)).props("dense").classes("folded"):
+            _draw_notes(frame, others, "remark")
+
+
+def _draw_notes(frame: Frame, messages: Sequence[Words], classes: str) -> None:
+    for message in messages[:NOTES_SHOWN]:
+        with box(classes):
             text(message)
             if isinstance(message, Message):
                 answer_buttons(frame, message)
-    if (more := len(ordered) - NOTES_SHOWN) > 0:
+    if (more := len(messages) - NOTES_SHOWN) > 0:
         rest = Message.plural("and {count:,} more note", "and {count:,} more notes", count=more)
         text(rest, "aside")

@@ -5,6 +5,7 @@ from functools import partial
 from nicegui import ui
 
 from burnish.app.frame import Frame
+from burnish.app.store.record import Step
 from burnish.app.store.spelling import as_commands, as_python
 from burnish.app.widgets import box, button, heading, text, toast
 from burnish.messages import Message
@@ -13,10 +14,7 @@ from burnish.messages import Message
 async def show(frame: Frame) -> None:
     """Draw the screen."""
     project = frame.project
-    steps = [project.cleaning_step()]
-    for step in (each for listed in project.record.steps.values() for each in listed):
-        if step not in steps[-1:]:
-            steps.append(step)
+    steps = _in_order([[project.cleaning_step()], *project.record.steps.values()])
     with box("page"):
         heading(Message("Reproduce"), 1)
         text(
@@ -26,6 +24,17 @@ async def show(frame: Frame) -> None:
         _listing(Message("Folder"), str(project.folder), "folder")
         _listing(Message("In a terminal"), as_commands(steps), "commands")
         _listing(Message("In Python"), as_python(steps), "python")
+
+
+def _in_order(tools: list[list[Step]]) -> list[Step]:
+    """Every tool's steps, but for one that would only write again what is already there."""
+    steps = []
+    last_writer: dict[str | None, Step] = {}
+    for step in (each for listed in tools for each in listed):
+        if step.save is None or last_writer.get(step.save) != step:
+            steps.append(step)
+        last_writer[step.save] = step
+    return steps
 
 
 def _listing(title: Message, code: str, name: str) -> None:

@@ -93,6 +93,10 @@ class _SheetScreen:
 
     async def _draw_cells(self) -> None:
         options = {name: self.options.get(name) for name in edits.FINDING_THE_TABLE}
+        if recipe := self.project.settings.recipe:
+            options["recipe"] = self.project.folder / recipe
+        if self.options.get("all_sheets"):
+            options["sheet"] = self.project.memory.get("sheet on show")
         asked, held = (self.file, options), self.project.memory.get("preview")
         if not held or held[0] != asked:
             job = Job(lambda _: _loaded(self.file, options))
@@ -109,7 +113,7 @@ class _SheetScreen:
         numbers = pl.int_range(sheet.cells.height, eager=True) + sheet.first_row
         captions = sheet.columns if sheet.is_sheet else {}
         view = View(sheet.cells, numbers, marks=self._marks, captions=captions)
-        self.grid = Grid(view, sortable=False, on_focus=self._focused)
+        self.grid = Grid(view, is_sheet=True, on_focus=self._focused)
         with box("status-bar"):
             text(Message("Header"), "key header-row")
             text(Message("Set aside"), "key set-aside")
@@ -152,16 +156,35 @@ class _SheetScreen:
         sheet, files = self.sheet, self.project.data
         if len(files) > 1:
             names: dict[int, Words] = {at: file.name for at, file in enumerate(files)}
-            select(Message("File"), names, files.index(self.file), self._show_file)
+            select(
+                Message("File"),
+                names,
+                files.index(self.file),
+                lambda event: self._show("file on show", files[event.value]),
+            )
         if sheet and len(sheet.sheets) > 1:
-            self._option(Message("Sheet"), "sheet", {n: n for n in sheet.sheets}, sheet.sheet)
+            self._draw_sheets(sheet)
         if sheet and sheet.is_sheet:
-            self._option(Message("Header"), "header_row", _header_rows(sheet), _header(sheet))
+            self._option(Message("Header row"), "header_row", _header_rows(sheet), _header(sheet))
         if sheet is None or sheet.encoding:
             found = sheet and sheet.encoding and ENCODINGS.get(sheet.encoding, sheet.encoding)
             self._option(Message("Encoding"), "encoding", ENCODINGS, found)
         box("grow")
         History(self.frame)
+
+    def _draw_sheets(self, sheet: Preview) -> None:
+        """While all the sheets are stacked, the list only chooses which is on show."""
+        is_stacked = bool(self.options.get("all_sheets"))
+        if is_stacked:
+            show = partial(self._show, "sheet on show")
+            select(Message("Sheet"), sheet.sheets, sheet.sheet, lambda event: show(event.value))
+        else:
+            self._option(Message("Sheet"), "sheet", {n: n for n in sheet.sheets}, sheet.sheet)
+        flip = edits.set_options(all_sheets=None if is_stacked else True, sheet=None)
+        label = str(Message("Stack all the sheets"))
+        ui.checkbox(label, value=is_stacked, on_change=partial(self.frame.change, flip)).props(
+            "dense"
+        )
 
     def _option(
         self, label: Words, name: str, choices: dict[Any, Words], found: Words | None
@@ -182,8 +205,8 @@ class _SheetScreen:
 
         select(label, {"": automatic} | choices, "" if stated is None else stated, choose)
 
-    def _show_file(self, event: Any) -> None:
-        self.project.memory["file on show"] = self.project.data[event.value]
+    def _show(self, what: str, which: object) -> None:
+        self.project.memory[what] = which
         self.frame.redraw()
 
     def _draw_findings(self, cleaned: Cleaned) -> None:
@@ -193,7 +216,7 @@ class _SheetScreen:
         go_on = partial(self.frame.go, "clean")
         button(Message("See the clean table"), go_on, icon="arrow_forward", primary=True)
         self._draw_answers()
-        notes(self.frame, cleaned.messages, cleaned.raw.warnings)
+        notes(self.frame, cleaned.messages, is_urgent=partial(_is_urgent, cleaned))
         heading(Message("Column types"), 3)
         self.other_type = box("stack")
         types = cleaned.recipe.types
@@ -248,6 +271,11 @@ class _SheetScreen:
             with box("line"):
                 for cell in cells.head(EXAMPLES):
                     text(cell, "key suggested")
+
+
+def _is_urgent(cleaned: Cleaned, note: Words) -> bool:
+    """Whether a note tells of cells left out or in doubt, or may tell how a new file differs."""
+    return note in cleaned.raw.warnings or cleaned.options.recipe is not None
 
 
 def _loaded(file: Path, options: dict[str, Any]) -> Preview:

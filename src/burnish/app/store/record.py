@@ -1,7 +1,7 @@
 """What `project.json` holds, and how files of earlier formats are brought up to date."""
 
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import msgspec
@@ -12,6 +12,11 @@ from burnish.outputs import Earlier, Output, save_all
 FORMAT = 1
 # MIGRATIONS[n] turns the plain JSON of format n into that of n + 1.
 MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+# The keywords of `clean` that the screens set. None of them names a file.
+OPTIONS = frozenset(
+    {"sheet", "header_row", "encoding", "day_first", "decimal", "types"}
+    | {"all_sheets", "rename", "unpivot", "fill_down", "fill", "drop_duplicates"}
+)
 
 
 class Decision(msgspec.Struct, frozen=True):
@@ -42,6 +47,13 @@ class Settings(msgspec.Struct, frozen=True):
     decisions: dict[str, Decision] = {}  # by the group's id
     corrections: tuple[Correction, ...] = ()
 
+    def __post_init__(self) -> None:
+        """A project may have come from someone else, so it can name no file outside its folder."""
+        if not self.files or not all(map(is_inside, [*self.files, self.recipe or ""])):
+            raise ValueError("files")
+        if unknown := self.options.keys() - OPTIONS:
+            raise ValueError(min(unknown))
+
 
 class Step(msgspec.Struct, frozen=True):
     """A call of a job, which can be spelt as a command or as Python.
@@ -70,6 +82,12 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     steps: dict[str, list[Step]] = {}  # how to reproduce each tool's result
     past: tuple[Settings, ...] = ()  # for undo, the latest last
     future: tuple[Settings, ...] = ()  # for redo, likewise
+
+
+def is_inside(name: str) -> bool:
+    """Whether a path, on any system, stays within the folder that it is taken from."""
+    path = PureWindowsPath(name)  # it takes either slash
+    return not path.anchor and ".." not in path.parts
 
 
 def read_record(path: Path) -> Record:
