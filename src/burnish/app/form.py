@@ -110,7 +110,7 @@ def segments(
 ) -> ui.toggle:
     """A few choices side by side, of which one is pressed."""
     labels = {key: str(words) for key, words in options.items()}
-    made = ui.toggle(labels, value=value, on_change=on_change).classes("segments")
+    made = ui.toggle(labels, value=value, on_change=on_change).classes("choices")
     return made.props("no-caps no-wrap unelevated toggle-color=white toggle-text-color=dark")
 
 

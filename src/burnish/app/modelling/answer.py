@@ -1,5 +1,6 @@
 """One row's prediction, with a bar for each column's part in it."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from burnish.report.page import shown
 COVERAGE = 0.9
 SHOWN_REASONS = 8
 SHOWN_CLASSES = 4
+FIGURES = 3  # of the largest reason
 
 
 @dataclass(frozen=True)
@@ -93,9 +95,10 @@ def _draw_reasons(answer: Answer) -> None:
         heading(Message("Why this prediction"))
         text(start, "aside")
     largest = max(abs(part) for _, part in bars) or 1.0
+    decimals = FIGURES - 1 - math.floor(math.log10(largest))  # the same for all, to compare them
     with box("bars reasons"):
         for label, part in bars:
-            size = shown(float(f"{abs(part):.3g}")) if reasons.of is None else f"{abs(part):.1%}"
+            size = shown(round(abs(part), decimals)) if reasons.of is None else f"{abs(part):.1%}"
             length = abs(part) / largest / 2
             if part < 0:
                 _draw_bar(label, start=0.5 - length, length=length, figure=f"−{size}", style="down")
@@ -107,7 +110,7 @@ def _draw_bar(label: Words, *, start: float, length: float, figure: str, style: 
     """`start` and `length` are shares of the track."""
     text(label, "bar-label").props["title"] = str(label)
     with box("bar-track"):
-        box(f"bar {style}").style(f"left: {start:.2%}; width: {length:.2%}")
+        box(style).style(f"left: {start:.2%}; width: {length:.2%}")
     text(figure, "bar-figure")
 
 

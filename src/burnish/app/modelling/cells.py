@@ -11,6 +11,7 @@ from burnish.jobs.clean.result import Cleaned
 from burnish.model.model import Model
 
 MOST_LISTED_VALUES = 200  # a column with more is typed, not chosen
+SHORT_TEXT, SAMPLE_ROWS = 60, 100  # bytes: a column with longer text gets a whole line
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class CellInput:
             form.select(self.key, self.name, values, clearable=True)
         elif self.examples.dtype.is_numeric():
             form.number(self.key, self.name).props("step=any")
+        elif as_text(self.examples.head(SAMPLE_ROWS)).str.len_bytes().gt(SHORT_TEXT).any():
+            form.text(self.key, self.name).props("autogrow").classes("long-text")
         else:
             form.text(self.key, self.name)
 

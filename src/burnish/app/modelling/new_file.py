@@ -162,6 +162,12 @@ class NewFile:
             project.set_steps(TOOL, [predicted.step])
             with box("summary"):
                 blocks(predicted.predictions.overview())
+                if predicted.is_training_file:
+                    seen = Message(
+                        "The model learnt from this very file, so it does better here than it "
+                        "will on new rows."
+                    )
+                    text(seen, "note")
                 if predicted.evaluation:
                     _draw_evaluation(predicted.evaluation)
             Grid(predicted.view)

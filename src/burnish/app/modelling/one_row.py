@@ -57,8 +57,8 @@ class RowForm:
         """Draw the form, filled as the user left it or else from the table's first row."""
         with model_bar(self.frame, Message("Try one row"), self.opened.saved):
             self._example = text("", "aside")
-            icon_button("chevron_left", Message("Previous row"), lambda: self._step(-1))
-            icon_button("chevron_right", Message("Next row"), lambda: self._step(1))
+            icon_button("chevron_left", Message("Previous example"), lambda: self._step(-1))
+            icon_button("chevron_right", Message("Next example"), lambda: self._step(1))
         with box("split"):
             self._boxes = box("grow row-boxes")
             self._answer = box("panel wide answer").props('aria-live="polite"')
@@ -78,7 +78,10 @@ class RowForm:
         self._form.set(model=self.opened.saved.number, example=row, **cells)
 
     def _draw_boxes(self) -> None:
-        begun = Message("Begun from row {row:,} of your table", row=self._form["example"] + 1)
+        example, n_rows = self._form["example"] + 1, len(self.inputs[0].examples)
+        begun = Message(
+            "Example {number:,} of {count:,}, from your table", number=example, count=n_rows
+        )
         self._example.set_text(str(begun))
         with self._boxes.clear():
             hint = Message("Change any value, or leave it blank. What matters most comes first.")
@@ -87,7 +90,7 @@ class RowForm:
                 for each in self.inputs[:MOST_BOXES]:
                     each.draw(self._form)
             if len(self.inputs) > MOST_BOXES:
-                text(Message("The columns that matter least keep that row's values."), "aside")
+                text(Message("The columns that matter least keep the example's values."), "aside")
 
     async def _predict(self) -> None:
         """Show the answer to the form as it now stands. An answer that is overtaken is dropped."""

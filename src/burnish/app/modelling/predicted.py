@@ -1,6 +1,9 @@
 """A new file's predictions, ready for a screen."""
 
+import filecmp
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +31,7 @@ class Predicted:
     view: View
     evaluation: Evaluation | None
     step: Step
+    is_training_file: bool  # so that any score would flatter
 
 
 def predict_files(
@@ -45,12 +49,14 @@ def predict_files(
         control.checkpoint()
     predictions = burnish.predict(model, data, **options, **reading)
     control.checkpoint()
-    try:
-        evaluation = burnish.evaluate(model, data, **reading)
-    except BurnishError:  # most new files have no answers to score against
-        evaluation = None
+    pairs = product(files, opened.learnt_from)
+    is_training_file = any(filecmp.cmp(*pair, shallow=False) for pair in pairs)
+    evaluation = None
+    if not is_training_file:
+        with suppress(BurnishError):  # most new files have no answers to score against
+            evaluation = burnish.evaluate(model, data, **reading)
     step = Step("predict", [opened.path, files], options | reading, "predictions.xlsx")
-    return Predicted(predictions, _view(predictions.table), evaluation, step)
+    return Predicted(predictions, _view(predictions.table), evaluation, step, is_training_file)
 
 
 def _view(table: pl.DataFrame) -> View:

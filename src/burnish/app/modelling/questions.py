@@ -17,7 +17,7 @@ from burnish.cells.text import as_text
 from burnish.errors import BurnishError
 from burnish.features.unusable import names_entities
 from burnish.jobs.clean.result import Cleaned
-from burnish.messages import Message, Names, Words
+from burnish.messages import Message, Names, Option, Words
 from burnish.report.page import shown
 from burnish.scoring.metrics import METRICS
 
@@ -113,7 +113,8 @@ class Questions:
                 )
                 text(hint, "aside")
                 form.several("drop", Message("Columns unknown when predicting"), others)
-            with ui.expansion(str(Message("More choices"))).classes("more"), box("stack"):
+            with ui.expansion(str(Message("More choices"))).classes("more") as more, box("stack"):
+                more.set_value(bool(form.options("task", "metric", "keep")))
                 self._draw_more(others)
             with box("stack start"):
                 self._refusal = box("stack optional")
@@ -162,7 +163,7 @@ class Questions:
         if form[key] not in others and likely:
             form.values[key] = likely[0]
         ticked = form.checkbox(tick, statement)
-        column = form.select(key, label, list(dict.fromkeys([*likely, *others])))
+        column = _called(key, form.select(key, label, list(dict.fromkeys([*likely, *others]))))
         column.classes("under-tick").set_visibility(form[tick])
         ticked.on_value_change(lambda event: column.set_visibility(event.value))
 
@@ -174,7 +175,8 @@ class Questions:
             form.select("metric", Message("Measure to score by"), metrics, clearable=True),
         ):
             choice.on_value_change(self._take_kind)
-        form.several("keep", Message("Columns to keep, even if they look like leaks"), others)
+        ordinary = Message("Columns to use as ordinary ones, whatever they look like")
+        _called("keep", form.several("keep", ordinary, others))
 
     async def _take_kind(self) -> None:
         self._form.set(positive=None)
@@ -202,11 +204,17 @@ class Questions:
 
 @contextmanager
 def _question(number: int, words: Message) -> Iterator[None]:
-    with box("question"):
+    with box("ask"):
         text(number, "step-number")
         with box("stack grow"):
             heading(words)
             yield
+
+
+def _called(option: str, control: ui.select) -> ui.select:
+    """Say under a control how a report's advice refers to it."""
+    control.props["hint"] = str(Message("A report calls this {option}.", option=Option(option)))
+    return control
 
 
 def _description(aim: Aim) -> Message:

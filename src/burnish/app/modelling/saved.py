@@ -60,6 +60,7 @@ class OpenModel:
     saved: SavedModel
     model: "Model"
     path: Path
+    learnt_from: list[Path]
 
 
 def saved_models(project: Project) -> list[SavedModel]:
@@ -92,7 +93,8 @@ async def open_model(frame: Frame) -> OpenModel | None:
     def load(_: object) -> OpenModel:
         import burnish
 
-        return OpenModel(saved, burnish.load(saved.path(project)), saved.path(project))
+        path, files = saved.path(project), saved.step.arguments[0]
+        return OpenModel(saved, burnish.load(path), path, [project.folder / name for name in files])
 
     return await result_of(project, "model", saved.number, load, Message("Opening the model"))
 

@@ -27,9 +27,9 @@ from burnish.signals.faults import FaultKind
 from burnish.signals.mended import Mended
 
 POINTS = 3000  # in each curve: about two for each pixel of a wide chart
-MOST_MARKS = 120  # more would overlap, and could not be clicked
+MOST_MARKS = 60  # more would overlap, and could not be clicked
 LEAST_CONTEXT = 60  # points on each side of a fault, to judge it by
-FLAGGED = "#d9a404"
+FLAGGED, BAND = "#d9a404", "#d9a40426"
 EPOCH = date(1970, 1, 1)
 
 
@@ -92,14 +92,16 @@ class SeriesView:
         traces = self._neighbours(rows, axis) if neighbours else []
         traces.append(drawn(Message("as recorded"), original, ORIGINAL))
         result = drawn(Message("as repaired"), repaired, REPAIRED)
-        traces.append(result | {"line": {"color": REPAIRED, "width": 1.6}})
-        if np.isfinite(offered).any():
+        is_close = len(window) <= POINTS  # from afar, a bold line or the fills would hide the rest
+        traces.append(result | {"line": {"color": REPAIRED, "width": 1.8 if is_close else 1}})
+        is_chosen = chosen is not None and chosen in seen
+        if np.isfinite(offered).any() and (is_close or is_chosen):
             fill = drawn(Message("if mended"), offered, FLAGGED)
             traces.append(fill | {"mode": "markers", "marker": {"color": FLAGGED, "size": 5}})
-        if chosen is not None and chosen in seen:
+        if is_chosen:
             one = faults[np.array([chosen])]
             band = shading(FaultKind(one.kind[0]), self.axis, one.start, one.stop)
-            traces.append(band | {"showlegend": False})
+            traces.append(band | {"showlegend": False, "fillcolor": BAND, "line": {"color": BAND}})
         traces.append(self._marks(seen, window))
 
         view = None

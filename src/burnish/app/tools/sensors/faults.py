@@ -11,8 +11,10 @@ from burnish.app.form import segments
 from burnish.app.widgets import box, button, empty, icon_button, text
 from burnish.cells.text import as_text
 from burnish.messages import Message, term
+from burnish.signals.log.changes import SIGNS
 
 PAGE = 6  # fits a small laptop without scrolling
+SIGNS_BY_LABEL = {kind.label: sign for kind, sign in SIGNS.items()}
 IS_DOUBTFUL = pl.col("action") == "flagged"  # as it was found, so that a verdict moves no line
 
 
@@ -91,6 +93,7 @@ class FaultList:
                 )
                 text(points, "heading-3")
                 text(_when(fault), "aside")
+                text(SIGNS_BY_LABEL[fault["kind"]], "aside sign")
             mend = button(Message("Mend it"), partial(self._judge_one, number, True))
             keep = button(Message("Keep it"), partial(self._judge_one, number, False))
         for each in (mend.classes("small mend"), keep.classes("small keep")):
@@ -116,17 +119,22 @@ class FaultList:
             on.set_enabled(last < listed.height)
 
     async def _judge_one(self, number: int, mend: bool) -> None:
+        self._press(number, mend)  # at once, since a long log takes a moment to follow
         await self._on_verdict(self._faults[number], mend)
 
     def _mark(self) -> None:
         """Press the button of each line's state. Nothing is redrawn, so the focus stays."""
-        for number, (line, mend, keep) in self._lines.items():
+        for number, (line, *_) in self._lines.items():
             verdict = self._faults["mend"][number]
             if verdict is None and self._faults["action"][number] == "mended":
                 verdict = True
-            mend.props["aria-pressed"] = str(verdict is True).lower()
-            keep.props["aria-pressed"] = str(verdict is False).lower()
+            self._press(number, verdict)
             line.props["aria-current"] = str(number == self._chosen).lower()
+
+    def _press(self, number: int, verdict: bool | None) -> None:
+        _, mend, keep = self._lines[number]
+        mend.props["aria-pressed"] = str(verdict is True).lower()
+        keep.props["aria-pressed"] = str(verdict is False).lower()
 
 
 def _when(fault: dict[str, Any]) -> Message | str:

@@ -89,8 +89,8 @@ class FaultReview:
         view = self._decided.views[at]
         facts = view.repair.facts
         totals = Message(
-            "{readings:,} readings: {mended:,} mended, {doubtful:,} doubtful. Drag to zoom in, and "
-            "click a triangle to see its fault.",
+            "{readings:,} readings: {mended:,} mended, {doubtful:,} flagged but kept. Drag to zoom "
+            "in, and click a triangle to see its fault.",
             readings=facts["readings"],
             mended=facts["mended"],
             doubtful=facts["doubtful"],
