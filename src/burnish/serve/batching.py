@@ -12,6 +12,7 @@ from burnish.model.model import Model
 from burnish.model.options import Stakes
 
 MOST_SHARED_ROWS = 100  # a larger request repays a call of its own
+LINGER_SECONDS = 0.001
 
 
 class Extras(NamedTuple):
@@ -40,6 +41,7 @@ class Batcher:
         self._model = model
         self._waiting: dict[Call, asyncio.Future[list[Row]]] = {}
         self._worker: asyncio.Task[None] | None = None
+        self._last_callers = 0
 
     async def answer(self, request: Call) -> list[Row]:
         """The columns that `predict` adds, as a dict for each row."""
@@ -49,9 +51,21 @@ class Batcher:
             self._worker = asyncio.create_task(self._work())
         return await reply
 
+    async def _linger(self) -> None:
+        """Under load, wait for as long as requests keep arriving. A lone caller never waits.
+
+        Otherwise the callers fall into groups that take turns, and each group pays for a call.
+        """
+        seen = 0
+        while self._last_callers > 1 and seen < len(self._waiting) < MOST_SHARED_ROWS:
+            seen = len(self._waiting)
+            await asyncio.sleep(LINGER_SECONDS)
+
     async def _work(self) -> None:
         while self._waiting:
+            await self._linger()
             replies, self._waiting = self._waiting, {}
+            self._last_callers = len(replies)
             for batch in _batches(list(replies)):
                 outcomes = await asyncio.to_thread(predict_batch, self._model, batch)
                 for request, outcome in zip(batch, outcomes, strict=True):

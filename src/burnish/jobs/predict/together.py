@@ -19,7 +19,7 @@ from burnish.files.source import Source
 from burnish.jobs.predict.columns import DRIFT
 from burnish.jobs.predict.options import PredictOptions
 from burnish.jobs.predict.request import Request
-from burnish.model.drift.detection import detect_drift
+from burnish.model.drift.detection import Drift, drift_by_span
 from burnish.model.drift.reference import Mask
 from burnish.model.drift.wording import row_marks
 from burnish.model.explain.wording import REASON_NOTE
@@ -73,18 +73,15 @@ def _answers(request: Request, callers: Sequence[Sequence[Row]]) -> list[list[Ro
         return None
     added = request.added_columns(raw, scored)[0].to_dicts()
     if not is_shared:
-        return [_marked(added, row_marks(scored.drifts) if scored.drifts else None)]
+        return [_marked(added, scored.drifts)]
 
     is_doubtful = _might_read_otherwise(scored.applied)
-    answers: list[list[Row] | None] = []
-    for start, stop in pairwise(accumulate(map(len, callers), initial=0)):
-        if is_doubtful[start:stop].any():
-            answers.append(None)
-            continue
-        own = scored.table.slice(start, stop - start)
-        drifts = detect_drift(pipeline.references, pipeline.extraction, own)
-        answers.append(_marked(added[start:stop], row_marks(drifts) if drifts else None))
-    return answers
+    spans = [slice(*ends) for ends in pairwise(accumulate(map(len, callers), initial=0))]
+    drifts = drift_by_span(pipeline.references, pipeline.extraction, scored.table, spans)
+    return [
+        None if is_doubtful[span].any() else _marked(added[span], own_drifts)
+        for span, own_drifts in zip(spans, drifts, strict=True)
+    ]
 
 
 def _is_read_anew(recipe: Recipe, raw: RawTable, applied: Applied) -> bool:
@@ -109,12 +106,12 @@ def _might_read_otherwise(applied: Applied) -> Mask:
     return doubtful
 
 
-def _marked(answers: list[Row], drift: pl.Series | None) -> list[Row]:
+def _marked(answers: list[Row], drifts: list[Drift]) -> list[Row]:
     """One caller's answers, with each column of warnings only if it has one for that caller."""
     if not any(answer.get(REASON_NOTE) for answer in answers):
         for answer in answers:
             answer.pop(REASON_NOTE, None)
-    if drift is not None:
-        for answer, mark in zip(answers, drift.to_list(), strict=True):
+    if drifts:
+        for answer, mark in zip(answers, row_marks(drifts).to_list(), strict=True):
             answer[DRIFT] = mark
     return answers

@@ -64,14 +64,37 @@ def detect_drift(
     references: Sequence[Reference], extraction: Extraction, table: pl.DataFrame
 ) -> list[Drift]:
     """The drift in a clean table of new rows, the greatest risk first."""
+    return drift_by_span(references, extraction, table, [slice(0, table.height)])[0]
+
+
+def drift_by_span(
+    references: Sequence[Reference],
+    extraction: Extraction,
+    table: pl.DataFrame,
+    spans: Sequence[slice],
+) -> list[list[Drift]]:
+    """The drift in each span of a table's rows, as if it were a table of its own."""
     texts = {column.name: column for column in extraction.others if isinstance(column, TextColumn)}
-    found = [
-        drift
-        for reference in references
-        if table.height > 1 or reference.importance >= MAIN_IMPORTANCE  # one row is no batch
-        for drift in _column_drift(reference, table[reference.name], texts.get(reference.name))
-    ]
-    # The smallest risks are let go for as long as they add up to little.
+    found: list[list[Drift]] = [[] for _ in spans]
+    for reference in references:
+        is_main = reference.importance >= MAIN_IMPORTANCE
+        # One row is no batch, so only a main column can speak for it.
+        watched = [k for k, span in enumerate(spans) if is_main or span.stop - span.start > 1]
+        if not watched:
+            continue
+        symptoms = reference.symptoms(table[reference.name], texts.get(reference.name))
+        shown = {
+            symptom: rows
+            for symptom, rows in symptoms.items()
+            if symptom in reference.counts and np.count_nonzero(rows)
+        }
+        for k in watched if shown else ():
+            found[k] += _column_drift(reference, shown, spans[k])
+    return [_worth_telling(drifts) for drifts in found]
+
+
+def _worth_telling(found: list[Drift]) -> list[Drift]:
+    """The greatest risk first. The smallest are let go for as long as they add up to little."""
     kept, let_go = [], 0.0
     for drift in sorted(found, key=lambda drift: drift.risk):
         if not drift.is_unprecedented and let_go + drift.risk < LEAST_RISK:
@@ -81,14 +104,11 @@ def detect_drift(
     return kept[::-1]
 
 
-def _column_drift(
-    reference: Reference, cells: pl.Series, text: TextColumn | None
-) -> Iterator[Drift]:
+def _column_drift(reference: Reference, shown: dict[Symptom, Mask], span: slice) -> Iterator[Drift]:
     """A column's symptoms. A cell that one of them explains is not reported again."""
-    explained = np.zeros(len(cells), bool)
-    for symptom, rows in reference.symptoms(cells, text).items():
-        if symptom not in reference.counts or not np.count_nonzero(rows):
-            continue
+    explained = np.zeros(span.stop - span.start, bool)
+    for symptom, all_rows in shown.items():
+        rows = all_rows[span]
         drift = Drift(reference, symptom, rows & ~explained)
         if drift.count and (drift.is_unprecedented or drift.is_widespread):
             explained |= rows
