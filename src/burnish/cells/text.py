@@ -42,6 +42,8 @@ def without_nan(numbers: pl.Series) -> pl.Series:
 
 def as_text(cells: pl.Series) -> pl.Series:
     """Cells of any plain type as a person would type them: 12.0 is "12"."""
+    if cells.dtype == pl.String:
+        return cells
     if cells.dtype.is_float():
         return without_nan(cells).cast(pl.String).str.strip_suffix(".0")
     if cells.dtype == pl.Datetime:

@@ -16,6 +16,7 @@ from burnish.messages import Message
 # The rectangle around a sheet's cells is held in memory, blanks and all. It may have the larger
 # of this many cells, and this many for each one that is filled.
 AREA_FLOOR, AREA_RATIO = 2_000_000, 50
+FEW_ROWS = 8  # are fetched faster one by one than gathered
 
 
 class Merge(NamedTuple):
@@ -66,6 +67,8 @@ class Grid:
         if high - low <= 4 * len(numbers):  # a slice is much the cheaper, on a wide table
             spans = (column.slice(low, high - low).to_list() for column in self.text)
             columns = [[span[number - low] for number in numbers] for span in spans]
+        elif len(numbers) <= FEW_ROWS:
+            columns = [[column.item(number) for number in numbers] for column in self.text]
         else:
             index = pl.Series(numbers)
             columns = [column.gather(index).to_list() for column in self.text]

@@ -9,6 +9,7 @@ from functools import cached_property
 
 QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 FIRST_RECORDS, FIRST_BYTES = 200, 1 << 20  # more than the rows that a layout is judged on
+_FIRST = re.compile(rb'(?:[^"\n]*+(?:%s[^"\n]*+)*+\n){%d}+' % (QUOTED, FIRST_RECORDS))
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,8 @@ class Lines:
     @cached_property
     def first_counts(self) -> list[int]:
         """The number of fields in each of the first records."""
-        head = self.data[:FIRST_BYTES]
+        whole = _FIRST.match(self.data, endpos=FIRST_BYTES)
+        head = self.data[: whole.end() if whole else FIRST_BYTES]
         return self._count(re.sub(QUOTED, b"", head).split(b"\n", FIRST_RECORDS)[:FIRST_RECORDS])
 
     @cached_property

@@ -72,6 +72,14 @@ def open_content(
     return read_delimited(data, source, expected), text
 
 
+def delimited_text(data: bytes, source: str, options: ReadOptions) -> DecodedText | None:
+    """A file's text, if `open_content` would split it at separators."""
+    if data.startswith((*_WORKBOOKS, b"PAR1")) or _FOREIGN.match(data):
+        return None
+    text = to_utf8(data, options.encoding, source)
+    return None if _JSON.match(text.data) or _MARKUP.match(text.data) else text
+
+
 def table_in(
     opened: RawTable | Grid | GridSet,
     text: DecodedText | None,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from burnish.cells.text import EXACT_DIGITS, as_text, condensed
+from burnish.cells.text import EXACT_DIGITS, PROBE, as_text, condensed
 from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 from burnish.parallel.threads import thread_map
@@ -28,6 +28,7 @@ _DECIMAL = r"""(?x)^\D*(?:
 )\D*$"""
 _SHOWS_COMMA = _DECIMAL.format(mark=",", other=r"\.")
 _SHOWS_POINT = _DECIMAL.format(mark=r"\.", other=",")
+_MAY_SHOW_COMMA = r",|\.[0-9]{3}\."  # far quicker to rule out
 _OVER_12 = r"(?:1[3-9]|2\d|3[01])"
 _SHOWS_DAY_FIRST = rf"(?:^|\D){_OVER_12}[/.-]\d{{1,2}}[/.-]\d{{2}}"
 _SHOWS_MONTH_FIRST = rf"(?:^|\D)\d{{1,2}}[/.-]{_OVER_12}[/.-]\d{{2}}"
@@ -127,7 +128,7 @@ def _end_to_end(pieces: Sequence[pl.Series | None], heights: Sequence[int]) -> p
         (some.clear(height) if piece is None else piece).to_frame("cells")
         for piece, height in zip(pieces, heights, strict=True)
     ]
-    return pl.concat(frames, how="vertical_relaxed", rechunk=True).to_series()
+    return pl.concat(frames, how="vertical_relaxed").to_series()
 
 
 def _are_saved_alike(
@@ -139,20 +140,33 @@ def _are_saved_alike(
     """
     if len({part.table.separator for parts in columns for part in parts}) > 1:
         return False
-    texts = [condensed(pl.concat(parts)) for parts in cells if parts[0].dtype == pl.String]
-
-    def shown(pattern: str) -> bool:
-        return any(text.str.contains(pattern).any() for text in texts)
-
-    if shown(_SHOWS_COMMA) and shown(_SHOWS_POINT):
+    texts = [pl.concat(parts) for parts in cells if parts[0].dtype == pl.String]
+    samples = [text.drop_nulls().gather_every(text.count() // PROBE + 1) for text in texts]
+    # A column is typed as numbers or dates only if most of it is such, which a sample shows.
+    figured = [
+        (text, sample) for text, sample in zip(texts, samples, strict=True) if _has(sample, "[0-9]")
+    ]
+    findings = thread_map(lambda pair: _conventions_in(*pair), figured)
+    if any(has_two_orders for _, has_two_orders in findings):
         return False
-    for text in texts:
+    shows_comma = any(shows_comma for shows_comma, _ in findings)
+    return not shows_comma or not any(_has(condensed(text), _SHOWS_POINT) for text, _ in figured)
+
+
+def _conventions_in(text: pl.Series, sample: pl.Series) -> tuple[bool, bool]:
+    """Whether a column shows a decimal comma, and whether it writes dates in two ways."""
+    has_two_orders = False
+    if _has(sample, _ORDERED):
+        text = condensed(text)
         dates = text.filter(text.str.contains(_ORDERED))
-        if dates.str.extract(_ORDERED).n_unique() > 1:
-            return False
-        if all(dates.str.contains(order).any() for order in (_SHOWS_DAY_FIRST, _SHOWS_MONTH_FIRST)):
-            return False
-    return True
+        has_two_marks = dates.str.extract(_ORDERED).n_unique() > 1
+        has_both = _has(dates, _SHOWS_DAY_FIRST) and _has(dates, _SHOWS_MONTH_FIRST)
+        has_two_orders = has_two_marks or has_both
+    return _has(text, _MAY_SHOW_COMMA) and _has(condensed(text), _SHOWS_COMMA), has_two_orders
+
+
+def _has(text: pl.Series, pattern: str) -> bool:
+    return text.str.contains(pattern).any()
 
 
 def _read(parts: Sequence[ColumnPart], text: Sequence[pl.Series]) -> list[_Reading]:

@@ -10,6 +10,7 @@ import polars as pl
 from msgspec import structs
 
 from burnish.errors import find_column
+from burnish.files.batch import load_each
 from burnish.files.load import load_sheets
 from burnish.files.raw import RawTable
 from burnish.files.source import Source
@@ -90,14 +91,18 @@ def _load_parts(
     """Every table with its labels, and notes of the files and sheets that were left out."""
 
     def load(file: Source) -> dict[str, RawTable]:
-        if not (reshaping.all_sheets and file.is_file):
+        if not file.is_file:
             return {"": file.load(expected)}
         sheets = load_sheets(*file.content(), file.options, expected)
         return {name: replace(raw, options=file.options) for name, raw in sheets.items()}
 
     files = source.parts
+    if reshaping.all_sheets:
+        loaded = thread_map(load, files)
+    else:
+        loaded = [{"": raw} for raw in load_each(files, expected)]
     parts = []
-    for label, sheets in zip(_file_labels(files), thread_map(load, files), strict=True):
+    for label, sheets in zip(_file_labels(files), loaded, strict=True):
         for sheet, raw in sheets.items():
             labels: dict[str, str | None] = {"file": label} if len(files) > 1 else {}
             if reshaping.all_sheets:

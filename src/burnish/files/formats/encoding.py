@@ -3,7 +3,10 @@
 import codecs
 import io
 import re
+from itertools import pairwise
 from typing import NamedTuple
+
+import polars as pl
 
 from burnish.errors import BurnishError
 from burnish.files.formats.content import BLOCK
@@ -46,6 +49,8 @@ def to_utf8(data: bytes, encoding: str | None, source: str) -> DecodedText:
     decoded = io.BytesIO()
     try:
         "".encode(name := codecs.lookup(name).name)  # "hex" is a codec, but not of text
+        if name.startswith("utf-8") and _is_utf8(data):
+            return DecodedText(data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0"))
         blocks = (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
         decoded.writelines(text.encode() for text in codecs.iterdecode(blocks, name))
     except LookupError:
@@ -63,8 +68,6 @@ def to_utf8(data: bytes, encoding: str | None, source: str) -> DecodedText:
             option=Option("encoding"),
         ) from None
     utf8 = decoded.getvalue().removeprefix(codecs.BOM_UTF8).rstrip(b"\0")
-    if name.startswith("utf-8"):
-        return DecodedText(utf8)
     if encoding or name not in SINGLE_BYTE:
         return DecodedText(utf8, name, (Message("Read the text as {name}.", name=name),))
     guess = Message(
@@ -73,6 +76,17 @@ def to_utf8(data: bytes, encoding: str | None, source: str) -> DecodedText:
         option=Option("encoding"),
     )
     return DecodedText(utf8, name, (guess,), (guess,))
+
+
+def _is_utf8(data: bytes) -> bool:
+    """polars checks ten times as fast as Python decodes. Each block ends with a whole line."""
+    starts = [0, *(data.find(b"\n", at) + 1 for at in range(BLOCK, len(data), BLOCK)), len(data)]
+    try:
+        for start, stop in pairwise(sorted(set(starts))):
+            pl.Series([data[start:stop]]).cast(pl.String)
+    except pl.exceptions.PolarsError:
+        return False
+    return True
 
 
 def _detect(data: bytes, source: str) -> str:

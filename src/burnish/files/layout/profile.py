@@ -32,6 +32,7 @@ WORDS_ALONE = 2.0  # the factor on evidence in favour, where no column of values
 # Cells of one row are far from independent, so a row's evidence is bounded on each side.
 MOST_FOR, MOST_AGAINST = 5.0, -8.0
 
+SUMMED_COLUMNS = 8
 LEAST_NUMBERED = 5  # columns, where only their size tells 1, 2, 3 from data
 _NUMBERINGS = ([0, 1, 2], [1, 2, 3], [2, 3, 4], [-1, -2, -3])  # a sheet takes (1) for -1
 _SIGNS = frozenset("+@/:=(")
@@ -189,6 +190,11 @@ class BodyProfile:
     def valued(self) -> list[int]:
         """The columns of numbers, dates or truth values."""
         return [at for at, kind in self.usual.items() if kind in VALUES]
+
+    @cached_property
+    def summed(self) -> list[int]:
+        """The first columns of numbers, which are enough to know a total by."""
+        return [at for at, kind in self.usual.items() if kind in NUMERIC][:SUMMED_COLUMNS]
 
     @cached_property
     def naming(self) -> list[int]:

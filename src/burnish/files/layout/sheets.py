@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import prod
 from typing import NamedTuple
 
 import polars as pl
@@ -78,7 +79,8 @@ def choose_sheet(book: GridSet, options: ReadOptions, expected: Sequence[str]) -
         raise _no_table(book, refusals)
     best = max(seen, key=merit)
     if not expected and (best.pivoted or best.is_scattered):
-        best = next((sheet for sheet in later if best.sums_up(sheet)), best)
+        behind = filter(best.sums_up, later)
+        best = max(behind, key=lambda sheet: prod(sheet.table.cells.shape), default=best)
     chosen, table = best.name, best.table
     others = [name for name in book.names if name != chosen and book.has_cells(name)]
     if not others:

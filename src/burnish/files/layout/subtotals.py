@@ -20,7 +20,7 @@ from burnish.files.grid import Grid
 from burnish.files.layout.profile import BodyProfile
 from burnish.files.layout.sample import Row, rows_at
 from burnish.files.layout.sums import STRONG_SUM, SUM, Sums
-from burnish.files.layout.totals import LABEL_COLUMNS, MOST_TOTALS, SUMMED_COLUMNS
+from burnish.files.layout.totals import LABEL_COLUMNS, MOST_TOTALS
 
 _SUMMARY_LABEL = rf"(?i)^\s*(?:{SUMMARY})\s*[:：]?\s*$"
 BEYOND_CHANCE = 3 * STRONG_SUM  # with this much evidence, a quarter of the suspects is enough
@@ -36,10 +36,10 @@ class Subtotals(NamedTuple):
 
 def find_subtotals(grid: Grid, rows: pl.Series, profile: BodyProfile) -> Subtotals:
     """The rows among the body's `rows` that are the sum or the mean of a group above them."""
-    summed = [column for column, kind in profile.usual.items() if kind in NUMERIC][:SUMMED_COLUMNS]
+    summed = profile.summed
     if not summed or len(rows) < 2:
         return Subtotals()
-    suspects = pl.concat([_nameless(grid, rows, profile), _labelled(grid, rows, profile)])
+    suspects = pl.concat([nameless_rows(grid, rows, profile), _labelled(grid, rows, profile)])
     if len(suspects) == 0:
         return Subtotals()
     places = rows.search_sorted(suspects.unique().sort()).to_list()
@@ -85,7 +85,7 @@ def _repeats_above(sums: Sums, at: int, row: Row, figures: list[int]) -> bool:
     return all(row.cells[column] == above.cells[column] for column in figures)
 
 
-def _nameless(grid: Grid, rows: pl.Series, profile: BodyProfile) -> pl.Series:
+def nameless_rows(grid: Grid, rows: pl.Series, profile: BodyProfile) -> pl.Series:
     """The rows that are blank in every column of names, dates or codes that most rows fill."""
     naming = [
         at

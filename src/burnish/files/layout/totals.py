@@ -6,6 +6,7 @@ sums of the others is one in any language, and a shop called "Total Tyre Care" i
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import polars as pl
 
@@ -24,7 +25,7 @@ _SUMMARY_LABEL = re.compile(rf"(?i)(?:{SUMMARY})\s*[:：]?")
 _WORDED = re.compile(rf"(?i)^(?:{TOTAL})\b|\b(?:{TOTAL})[:：]?$|[合总總小][计計]|汇总")
 _MENTION = rf"(?i)^\s*(?:{TOTAL})(?:[^a-z]|$)|(?:{TOTAL})\s*[:：]?\s*$"
 
-LABEL_COLUMNS, SUMMED_COLUMNS = 3, 8  # from the left; enough to recognise a total
+LABEL_COLUMNS = 3  # from the left; enough to recognise a total
 LAST_ROWS = 3  # a total, an average and a count
 MOST_TOTALS = 10_000  # a label on more rows than this is a level of its column
 
@@ -43,13 +44,14 @@ def find_totals(grid: Grid, rows: pl.Series, profile: BodyProfile, cautious: boo
     """The totals among the body's `rows`. If `cautious`, only those that cannot be data."""
     if len(rows) < 2 or (profile.width == 1 and len(profile.columns) == 1 and not profile.valued):
         return []  # in a list of words, "total" is one of them
-    numeric = [column for column, kind in profile.usual.items() if kind in NUMERIC]
-    suspects = _suspects(grid, rows, profile, numeric[:SUMMED_COLUMNS])
+    suspects = _suspects(grid, rows, profile)
+    if not suspects:
+        return []
     labels = {at: _label(row) for at, row in suspects.items()}
     unlike = [at for at, row in suspects.items() if labels[at] and not _is_like_data(row, profile)]
     if labels.get(len(rows) - 1):
         unlike.append(len(rows) - 1)  # so that it is compared with the others alone
-    sums = Sums(grid, rows, numeric[:SUMMED_COLUMNS], unlike)
+    sums = Sums(grid, rows, profile.summed, unlike)
     closing = len(rows)
     while closing - 1 in suspects:
         closing -= 1
@@ -123,9 +125,7 @@ def _weigh_label(label: str) -> float:
     return WORDED if label else 0
 
 
-def _suspects(
-    grid: Grid, rows: pl.Series, profile: BodyProfile, summed: list[int]
-) -> dict[int, Row]:
+def _suspects(grid: Grid, rows: pl.Series, profile: BodyProfile) -> dict[int, Row]:
     """The rows that may be totals, by their places: labelled ones, and large ones at either end."""
     last = len(rows) - 1
     ends = {0, 1, *range(max(len(rows) - LAST_ROWS, 0), len(rows))}
@@ -136,11 +136,18 @@ def _suspects(
     near = [found[at] for at in ends] + list(profile.rows[: 2 * MANY_PARTS])
 
     def is_suspect(at: int, row: Row) -> bool:
-        if _label(row) or at in declared:
+        if at in (0, last) and may_be_total(row, near, profile):
             return True
-        return at in (0, last) and not _is_like_data(row, profile) and _outweighs(row, near, summed)
+        return at in declared or bool(_label(row))
 
     return {at: row for at, row in found.items() if is_suspect(at, row)}
+
+
+def may_be_total(row: Row, near: list[Row], profile: BodyProfile) -> bool:
+    """Whether a table's first or last row has a total's label, or its size beside those `near`."""
+    if _label(row):
+        return True
+    return not _is_like_data(row, profile) and _outweighs(row, near, profile.summed)
 
 
 def _outweighs(row: Row, others: list[Row], columns: list[int]) -> bool:
@@ -188,8 +195,12 @@ def _count_each(text: pl.Series) -> pl.Series:
 def _label(row: Row) -> str:
     """The cell that calls the row a total, if there is one."""
     cells = (row.cells[column] for column in row.filled[: LABEL_COLUMNS + 1])
-    patterns = (_WORDED.search, _LABEL.fullmatch, _SUMMARY_LABEL.fullmatch)
-    return next((cell for cell in cells if any(match(cell) for match in patterns)), "")
+    return next(filter(_is_label, cells), "")
+
+
+@lru_cache(maxsize=1024)
+def _is_label(cell: str) -> bool:
+    return bool(_WORDED.search(cell) or _LABEL.fullmatch(cell) or _SUMMARY_LABEL.fullmatch(cell))
 
 
 def _other_names(row: Row, profile: BodyProfile) -> int:

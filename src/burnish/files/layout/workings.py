@@ -16,7 +16,7 @@ from burnish.files.grid import Grid
 from burnish.files.layout.profile import DENSE, BodyProfile, body_profile
 from burnish.files.layout.sample import PLAIN_SAMPLE, Row, rows_at
 from burnish.files.layout.sums import Sums
-from burnish.files.layout.totals import LABEL_COLUMNS, MANY_ROWS, SUMMED_COLUMNS
+from burnish.files.layout.totals import LABEL_COLUMNS, MANY_ROWS
 
 _STATISTIC = re.compile(rf"(?i)(?:{SUMMARY})\s*(?:[(（].*[)）])?\s*[:：]?")
 MOST_ABOVE, MOST_UNDER = 4, 60  # rows
@@ -47,7 +47,7 @@ def find_workings(grid: Grid, rows: pl.Series, profile: BodyProfile) -> Workings
         return workings
     first, last = ends = rows_at(grid, [rows[0], rows[-1]])
     are_alike = first.filled == last.filled and not any(map(profile.misplaced_in, ends))
-    if are_alike and not _statistic(last):
+    if are_alike and not names_statistic(last):
         return workings
     middle = len(rows) // 2
     upper = rows.head(max(middle, LEAST_BODY))
@@ -75,10 +75,10 @@ def find_workings(grid: Grid, rows: pl.Series, profile: BodyProfile) -> Workings
 
 def _unlike_run(rows: list[Row], profile: BodyProfile, is_under: bool) -> list[Row]:
     """As many of these rows as are unlike the table's. They run from its end inwards."""
-    has_statistics = any(map(_statistic, profile.rows))
+    has_statistics = any(map(names_statistic, profile.rows))
 
     def is_unlike(row: Row) -> bool:
-        if is_under and _statistic(row) and not has_statistics:
+        if is_under and names_statistic(row) and not has_statistics:
             return True
         return _is_nameless(row, profile) or _is_wordless(row, profile) or profile.is_unlike(row)
 
@@ -91,7 +91,7 @@ def _weigh(grid: Grid, rows: pl.Series, run: list[Row], profile: BodyProfile) ->
     others = rows.head(-len(run)) if is_under else rows.slice(len(run))
     step = abs(run[-1].index - others[-1 if is_under else 0])
     is_set_off: bool = is_under and step > 1 and others[-1] - others[0] < len(others) / DENSE
-    labels = {_statistic(row).casefold() for row in run if is_under} - {""}
+    labels = {names_statistic(row).casefold() for row in run if is_under} - {""}
     n_rows = len(run)
     score = PRIOR + SET_OFF * is_set_off + LONG_TABLE * (len(others) >= MANY_ROWS)
     score += STATISTIC * bool(labels) + ANOTHER_STATISTIC * (len(labels) > 1)
@@ -110,17 +110,16 @@ def _weigh(grid: Grid, rows: pl.Series, run: list[Row], profile: BodyProfile) ->
 
 def _has_means(grid: Grid, rows: pl.Series, run: list[Row], profile: BodyProfile) -> bool:
     """Whether a labelled row has the means of the rows above the run, as far as it shows them."""
-    numeric = [at for at, kind in profile.usual.items() if kind in NUMERIC][:SUMMED_COLUMNS]
     stop = len(rows) - len(run)
-    sums = Sums(grid, rows, numeric, [])
+    sums = Sums(grid, rows, profile.summed, [])
     for at, row in zip(range(len(rows) - 1, -1, -1), run, strict=False):
-        figures = sum(row.kinds[column] in NUMERIC for column in numeric)
-        if _statistic(row) and 2 * sums.count_means(at, stop) > figures:
+        figures = sum(row.kinds[column] in NUMERIC for column in profile.summed)
+        if names_statistic(row) and 2 * sums.count_means(at, stop) > figures:
             return True
     return False
 
 
-def _statistic(row: Row) -> str:
+def names_statistic(row: Row) -> str:
     """The cell that names a statistic, if there is one."""
     cells = (row.cells[column] for column in row.filled[: LABEL_COLUMNS - 1])
     return next(filter(_STATISTIC.fullmatch, cells), "")
@@ -132,7 +131,7 @@ def _is_nameless(row: Row, profile: BodyProfile) -> bool:
     is_numbered = first in profile.dense and profile.columns[first].is_numbering
     keys = [*profile.naming, *[first] * is_numbered]
     cells = [row.cells[at] for at in keys]
-    return "" in cells and set(cells) <= {"", _statistic(row)}
+    return "" in cells and set(cells) <= {"", names_statistic(row)}
 
 
 def _is_wordless(row: Row, profile: BodyProfile) -> bool:

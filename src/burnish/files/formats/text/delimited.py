@@ -49,6 +49,8 @@ def read_delimited(data: bytes, source: str, expected: Sequence[str]) -> Grid:
 def _with_newlines(data: bytes) -> bytes:
     """The text with every line ending in LF or CR LF."""
     head = data[:FIRST_BYTES]
+    if b"\r" not in head and b"\n" in head:
+        return data.removesuffix(b"\x1a")
     if b"\r\r\n" in head:  # CR LF written in text mode on Windows
         data = re.sub(rb"\r{2,3}\n", b"\n", data)
     elif head.count(b"\r") > 2 * head.count(b"\n") + 1 or b"\n" not in data:

@@ -15,7 +15,7 @@ import polars as pl
 
 from burnish.cells.text import EXACT_DIGITS
 from burnish.errors import BurnishError
-from burnish.files.addresses import column_letters, column_position
+from burnish.files.addresses import NO_END, column_letters, column_position
 from burnish.files.formats.content import UNPACKED_FLOOR, UNPACKED_RATIO
 from burnish.files.formats.workbook import xlsb
 from burnish.files.formats.workbook.number_format import (
@@ -26,12 +26,13 @@ from burnish.files.formats.workbook.number_format import (
     meaning_of,
 )
 from burnish.files.formats.workbook.package import Package
+from burnish.files.formats.workbook.sheet_xml import SheetXml
 from burnish.files.formats.workbook.survey import EPOCH_1900, EPOCH_1904, FORMATTED, Survey
 from burnish.files.grid import Merge, check_area, fits_area
 
 _CELL = rb'<c r="([A-Z]+)(\d+)"'
 _RANGE = rb'ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"'
-_FORMULA_TEXT = rb"<f\b[^>]*(?:/>|>[^<]*</f>)\s*"
+_FORMULA_TEXT = rb"<f(?:[ \t\r\n][^>]*)?(?:/>|>[^<]*</f>)[ \t\r\n]*"
 _FILLED_CELL = re.compile(_CELL + rb"[^>]*(?<!/)>\s*<[^/]")
 _FORMULA = re.compile(_CELL + rb"([^>]*)>\s*(%s)(?!\s*<is)(?:<v>([^<]*))?" % _FORMULA_TEXT)
 _LONG_ID = re.compile(_CELL + rb"[^>]*>\s*<v>(\d{16,})<")
@@ -52,27 +53,28 @@ def survey_sheet(package: Package, sheet: str, source: str) -> Survey:
     if part.endswith(".bin"):
         _check_cells(list(xlsb.filled_cells(content)), source)
         return Survey()
-    content = _regular(content)
-    _check_extent(content, source)
+    xml = _regular(SheetXml(content))
+    content = xml.content
+    _check_extent(xml, source)
     _check_shared_text(package, content, source)
     codes = _format_codes(package)
     ending = content[max(content.rfind(b"sheetData"), 0) :]
-    hidden = _HIDDEN_ROW.findall(content) if b' hidden="' in content else []
+    hidden = _HIDDEN_ROW.findall(content) if xml.has(' hidden="') else []
     return Survey(
         merges=[_range(*ends) for ends in re.findall(b"mergeCell " + _RANGE, ending)],
-        formatted=_formatted(content, codes),
+        formatted=_formatted(xml, codes),
         epoch=EPOCH_1904 if re.search(rb'date1904="[1t]', package.workbook) else EPOCH_1900,
-        exact_text=_long_ids(content, codes),
-        uncalculated=_uncalculated(content, package.workbook),
+        exact_text=_long_ids(xml, codes),
+        uncalculated=_uncalculated(content, package.workbook) if xml.has("f(?:>| t=)") else [],
         hidden_rows=[int(number) - 1 for number in hidden],
         totals=list(_totals_rows(package, part)) if b"tablePart" in ending else [],
     )
 
 
-def _regular(content: bytes) -> bytes:
+def _regular(xml: SheetXml) -> SheetXml:
     """The XML with no prefix on its tags, and an address first in every row and cell."""
-    if b'<c r="' in content and not re.search(rb'<c(?:>| (?!r="))', content):
-        return content
+    if b'<c r="' in xml.content and not xml.has('<c(?:>| [^r]| r[^=]| r=[^"])'):
+        return xml
     row, column = 0, -1
 
     def with_address(tag: re.Match[bytes]) -> bytes:
@@ -88,7 +90,8 @@ def _regular(content: bytes) -> bytes:
             column += 1
         return b'<c r="%s%d"%s' % (column_letters(column).encode(), row, others)
 
-    return re.sub(rb"<(row|c)\b([^>]*)", with_address, re.sub(rb"<(/?)\w+:", rb"<\1", content))
+    unprefixed = re.sub(rb"<(/?)\w+:", rb"<\1", xml.content)
+    return SheetXml(re.sub(rb"<(row|c)\b([^>]*)", with_address, unprefixed))
 
 
 def _format_codes(package: Package) -> dict[int, str | None]:
@@ -103,54 +106,52 @@ def _format_codes(package: Package) -> dict[int, str | None]:
     return {style: codes[number] for style, number in enumerate(used) if number in codes}
 
 
-def _numbers_in(content: bytes, styles: Iterable[int], value: bytes) -> list[tuple[bytes, ...]]:
-    """The column, row, style and value of each number in one of these styles."""
-    if not (listed := b"|".join(b"%d" % style for style in styles)):
-        return []
-    styled = rb'(?: t="n")? s="(%s)"(?: t="n")?(?: cm="\d+")? ?>\s*' % listed
-    return re.findall(_CELL + styled + rb"(?:%s)?<v>(%s)<" % (_FORMULA_TEXT, value), content)
+def _numbers_in(xml: SheetXml, styles: Iterable[int], value: str) -> pl.DataFrame:
+    """The column, row, style and value, all as text, of each number in one of these styles."""
+    if not (listed := "|".join(map(str, styles))):
+        return pl.DataFrame()
+    styled = rf'(?: t="n")? s="({listed})"(?: t="n")?(?: cm="[0-9]+")? ?>\s*'
+    pattern = rf"(?-u){_CELL.decode()}{styled}(?u:{_FORMULA_TEXT.decode()})?<v>((?u:{value}))<"
+    cells = xml.find_all(pattern)
+    return cells.str.extract_groups(pattern).struct.unnest() if len(cells) else pl.DataFrame()
 
 
-def _formatted(content: bytes, codes: dict[int, str | None]) -> pl.DataFrame:
+def _formatted(xml: SheetXml, codes: dict[int, str | None]) -> pl.DataFrame:
     meanings = {style: meaning_of(code) if code else None for style, code in codes.items()}
     dates = [style for style, meaning in meanings.items() if meaning is Meaning.DATE]
     others = meanings.keys() - {s for s, m in meanings.items() if m is Meaning.PLAIN} - {*dates}
-    found = _numbers_in(content, others, rb"[^<]+")
-    if b"<v>-" in content:  # the reader knows dates, but for those before 1900
-        found += _numbers_in(content, dates, rb"-[^<]+")
-    if not found:
+    found = [_numbers_in(xml, others, "[^<]+")]
+    if dates and xml.has("<v>-"):  # the reader knows dates, but for those before 1900
+        found.append(_numbers_in(xml, dates, "-[^<]+"))
+    if not (found := [part for part in found if part.height]):
         return FORMATTED.to_frame()
-    letters, rows, styles, values = (
-        pl.Series(part, dtype=pl.Binary).cast(pl.String) for part in zip(*found, strict=True)
-    )
+    letters, rows, styles, values = pl.concat(found).get_columns()
     positions = {name: column_position(name.encode()) for name in letters.unique()}
-    spelt = {str(style): code or CALENDAR for style, code in codes.items()}
+    spelt = pl.Series([codes.get(style) or CALENDAR for style in range(max(codes) + 1)])
     columns = {
         "row": rows.cast(pl.Int64) - 1,
         "column": letters.replace_strict(positions),
-        "code": styles.replace_strict(spelt),
+        "code": spelt.gather(styles.cast(pl.UInt32)),
         "value": values.cast(pl.Float64, strict=False),
     }
     return pl.DataFrame(columns, FORMATTED).filter(pl.col("value").is_finite())
 
 
-def _long_ids(content: bytes, codes: dict[int, str | None]) -> dict[tuple[int, int], str]:
+def _long_ids(xml: SheetXml, codes: dict[int, str | None]) -> dict[tuple[int, int], str]:
     """Numbers of more digits than a float holds, that are stored or shown in full."""
     ids = {}
-    if re.search(rb"v>\d{16}", content):
-        ids = {_place(left, top): id_.decode() for left, top, id_ in _LONG_ID.findall(content)}
+    if xml.has("v>[0-9]{16}"):
+        ids = {_place(left, top): id_.decode() for left, top, id_ in _LONG_ID.findall(xml.content)}
     whole = [style for style, code in codes.items() if code and re.fullmatch("[0#](?:_.)?", code)]
-    if whole and re.search(rb"E\+?0?1[5-9]<", content):
-        for letters, row, _, value in _numbers_in(content, whole, rb"[\d.]+E\+?0?1[5-9]"):
+    if whole and xml.has(r"E\+?0?1[5-9]<"):
+        for letters, row, _, value in _numbers_in(xml, whole, r"[0-9.]+E\+?0?1[5-9]").iter_rows():
             shown = Decimal(f"{float(value):.{EXACT_DIGITS}g}")  # as a sheet rounds it
-            ids[_place(letters, row)] = f"{shown:f}"
+            ids[_place(letters.encode(), row.encode())] = f"{shown:f}"
     return ids
 
 
 def _uncalculated(content: bytes, workbook: bytes) -> list[tuple[int, int]]:
     """Programs save a formula with no value, or with 0 and a request to calculate on opening."""
-    if not re.search(rb"f(?:>| t=)", content):
-        return []
     is_pending = re.search(rb'fullCalcOnLoad="[1t]', workbook)
     by_column = defaultdict(list)
     for found in _FORMULA.findall(content):
@@ -178,11 +179,13 @@ def _totals_rows(package: Package, part: str) -> Iterator[Merge]:
             yield cells._replace(top=cells.bottom)
 
 
-def _check_extent(content: bytes, source: str) -> None:
+def _check_extent(xml: SheetXml, source: str) -> None:
     """A quick bound counts cells that are only formatted; the exact one is for when it fails."""
-    far = set(re.findall(rb'<c r="([A-Z][A-Z]+)', content))
-    width = max(map(column_position, far), default=column_position(b"Z")) + 1
-    height = max(map(int, re.findall(rb'<row r="(\d+)', content)), default=1 << 20)
+    content = xml.content
+    far = xml.find_all('<c r="[A-Z][A-Z]+').unique().str.strip_prefix('<c r="')
+    width = max((column_position(name.encode()) for name in far), default=column_position(b"Z")) + 1
+    numbers = xml.find_all('<row r="[0-9]+').str.strip_prefix('<row r="').cast(pl.Float64)
+    height = int(numbers.top_k(1).clip(0, NO_END)[0]) if len(numbers) else 1 << 20
     if not fits_area(width * height, 0) and not fits_area(width * height, content.count(b"<c ")):
         found = _FILLED_CELL.findall(content)
         _check_cells([_place(letters, row) for letters, row in found], source)
