@@ -197,3 +197,17 @@ def test_whole_steps_name_columns_over_rows_that_also_run_in_steps(saved):
 def test_under_a_header_that_is_given_only_units_and_the_like_are_set_aside(saved, rows_of):
     path = saved(f"Day,Level,Flow / ,cm,kg / kind,high,low / {BODY}")
     assert rows_of(path, header_row=1)[1] == ("kind", "high", "low")
+
+
+def test_a_stray_separator_in_a_lone_column_makes_no_second(saved):
+    names = [f"Diner {'abcdefgh'[n % 8] * (n % 7 + 1)} on {n} High St" for n in range(90)]
+    names[20] = "Fish | Chips"
+    assert cells(saved(" / ".join(["name", *names]))) == (["name"], 90)
+
+
+def test_sparse_rows_at_the_end_are_data_if_such_rows_are_usual(saved):
+    rows = [
+        f"Episode {'abcde'[n % 5]},,{n},4" if n % 4 == 0 else f",Actor {'x' * n},,"
+        for n in range(43)
+    ]
+    assert cells(saved(" / ".join(["title,name,episode,season", *rows])))[1] == 43

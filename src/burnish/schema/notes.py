@@ -41,7 +41,11 @@ def _conventions(cells: pl.Series, held: ColumnType) -> Iterator[Message]:
 
 def _counts(cells: pl.Series, held: ColumnType, typed: Typed) -> Iterator[Message]:
     is_text = held.kind == "text" and cells.dtype == pl.String
-    if is_text and typed.values is not cells and (spaced := int(cells.ne_missing(typed.values).sum())):
+    if (
+        is_text
+        and typed.values is not cells
+        and (spaced := int(cells.ne_missing(typed.values).sum()))
+    ):
         yield Message.plural(
             "took stray spaces off {count:,} cell",
             "took stray spaces off {count:,} cells",

@@ -16,6 +16,7 @@ from burnish.files.layout.sample import JUDGED_COLUMNS, Row
 from burnish.files.layout.words import LABELLED, NUMBERING, is_usual_name
 
 IN_USE, DENSE = 0.1, 0.8  # shares of a column that are filled
+MOST_HEADINGS = 0.5  # of the rows: each heading has at least one under it
 USUAL = 0.9  # the share of a column's cells that makes a trait its rule
 LEAST_CELLS, LONG_COLUMN = 4, 20  # fewer show no rule; fewer may be alike by chance
 
@@ -332,5 +333,19 @@ def profile_of(rows: Sequence[Row]) -> BodyProfile:
 
 
 def body_profile(rows: Sequence[Row]) -> BodyProfile:
-    """The profile of a body's first rows, without those that are only a heading or a note."""
-    return profile_of([row for row in rows if len(row.filled) > 1] or rows)
+    """The profile of a body's first rows, without those that are only a heading or a note.
+
+    Where rows of one cell are common among the others, they are data.
+    """
+    wide = [row for row in rows if len(row.filled) > 1]
+    among = [row for row in rows if wide and row.index <= wide[-1].index]
+    lone = Counter(row.filled[0] for row in among if len(row.filled) == 1)
+    first = min((row.filled[0] for row in wide), default=0)
+    # Headings stand in the first column, so it takes more there.
+    usual = {
+        at
+        for at, count in lone.items()
+        if count > max(LEAST_CELLS, len(among) * (MOST_HEADINGS if at <= first else IN_USE))
+    }
+    kept = [row for row in rows if len(row.filled) > 1 or usual.intersection(row.filled)]
+    return profile_of(kept or rows)

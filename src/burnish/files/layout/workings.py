@@ -98,7 +98,8 @@ def _weigh(grid: Grid, rows: pl.Series, run: list[Row], profile: BodyProfile) ->
     are_nameless = (
         _is_nameless(r, profile) or (is_set_off and _is_wordless(r, profile)) for r in run
     )
-    score += NAMELESS * sum(are_nameless) / n_rows
+    if is_set_off or _are_all_named(grid, others, profile):
+        score += NAMELESS * sum(are_nameless) / n_rows
     score += MISPLACED * sum(profile.misplaced_in(row) > 0 for row in run) / n_rows
     score += (
         PART_FILLED * sum(2 * profile.missing_in(row) > len(profile.dense) for row in run) / n_rows
@@ -125,12 +126,21 @@ def names_statistic(row: Row) -> str:
     return next(filter(_STATISTIC.fullmatch, cells), "")
 
 
-def _is_nameless(row: Row, profile: BodyProfile) -> bool:
-    """Whether a row lacks all that the others are known by: their names and their numbering."""
+def _keys(profile: BodyProfile) -> list[int]:
+    """The columns that a row is known by: its names and its number."""
     first = min(profile.used, default=0)
     is_numbered = first in profile.dense and profile.columns[first].is_numbering
-    keys = [*profile.naming, *[first] * is_numbered]
-    cells = [row.cells[at] for at in keys]
+    return [*profile.naming, *[first] * is_numbered]
+
+
+def _are_all_named(grid: Grid, rows: pl.Series, profile: BodyProfile) -> bool:
+    """Whether some column has a name or a number for every one of these rows."""
+    return any(not grid.text[at].gather(rows).has_nulls() for at in _keys(profile))
+
+
+def _is_nameless(row: Row, profile: BodyProfile) -> bool:
+    """Whether a row lacks all that the others are known by."""
+    cells = [row.cells[at] for at in _keys(profile)]
     return "" in cells and set(cells) <= {"", names_statistic(row)}
 
 

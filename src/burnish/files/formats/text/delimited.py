@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 import polars as pl
 
@@ -18,6 +19,7 @@ from burnish.messages import Message
 
 SEPARATORS = (",", ";", "\t", "|")
 SAMPLE_LINES, SAMPLE_WIDTH = 60, 400
+STRAY_SHARE = 0.15  # of the lines
 MOST_COLUMNS = 100_000
 
 _DECLARED = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n', re.IGNORECASE)
@@ -87,7 +89,7 @@ def _find_separator(lines: list[str], records: list[str], expected: Sequence[str
     """
     unquoted = "\n".join(records)
     present = [separator for separator in SEPARATORS if separator in unquoted]
-    if not present or _is_one_column(lines):
+    if not present or _is_one_column(lines) or _are_strays(records):
         return SEPARATOR
     if "," in present and _commas_are_in_cells(records):
         present.remove(",")
@@ -127,6 +129,13 @@ def _is_one_column(lines: list[str]) -> bool:
     parts = (part.strip() for line in split for part in line.split(","))
     prose = not any(re.search(r"[;\t|]|,(?! )", line) for line in split)
     return prose and (lines[-len(split) :] != split or all(kind_of(p) not in VALUES for p in parts))
+
+
+def _are_strays(records: list[str]) -> bool:
+    """Whether the lines with a separator are so few and so far between that they are no table."""
+    is_split = [any(separator in line for separator in SEPARATORS) for line in records]
+    runs = [len(list(run)) for has_one, run in groupby(is_split) if has_one]
+    return not is_split[0] and max(runs) <= 2 and STRAY_SHARE * len(records) >= sum(runs)
 
 
 def _split(lines: Lines, counts: list[int], source: str) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import io
 import struct
 import zlib
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from xml.etree.ElementTree import ParseError
@@ -12,6 +13,7 @@ from zipfile import BadZipFile, ZipFile
 
 from python_calamine import (
     CalamineError,
+    CalamineSheet,
     CalamineWorkbook,
     PasswordError,
     SheetTypeEnum,
@@ -61,18 +63,26 @@ class Workbook:
         source, signed = sheet_source(self, name), None
         with _reading(self.source):
             if isinstance(self.inside, Package):
-                survey = xlsx.survey_sheet(self.inside, name, source)
+                sheet, survey = self._load_part(self.inside, name, source)
                 signed = self.reader.workbook_properties.custom_properties.get(SIGNATURE)
             else:
                 survey = self.inside(name)
+                sheet = self.reader.get_sheet_by_name(name, load_merged_cells=survey.merges is None)
+                xls.check_loaded(sheet, source)
             if signed:  # burnish writes long ids as text, so its long numbers are amounts
                 survey = replace(survey, exact_text={})
-            sheet = self.reader.get_sheet_by_name(name, load_merged_cells=survey.merges is None)
-            if not isinstance(self.inside, Package):
-                xls.check_loaded(sheet, source)
             grid = sheet_grid(sheet, survey, source)
         is_ours = signed == f"{name}: {grid.height} by {len(grid.text)}" and grid.corner == (0, 0)
         return replace(grid, is_ours=is_ours)
+
+    def _load_part(self, package: Package, name: str, source: str) -> tuple[CalamineSheet, Survey]:
+        """An archive's sheet, surveyed while the reader loads it."""
+        xml = xlsx.checked_xml(package, name, source)
+        if xml is None:
+            return self.reader.get_sheet_by_name(name, load_merged_cells=True), Survey()
+        with ThreadPoolExecutor(1) as pool:
+            survey = pool.submit(xlsx.survey_sheet, package, name, xml)
+            return self.reader.get_sheet_by_name(name, load_merged_cells=False), survey.result()
 
 
 def open_workbook(data: bytes, source: str) -> Workbook:

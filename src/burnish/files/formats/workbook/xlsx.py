@@ -46,17 +46,22 @@ def has_cells(package: Package, sheet: str) -> bool:
     return not start.rstrip().endswith(b"worksheet>") or bool(re.search(rb"[<:](?:v|is)>", start))
 
 
-def survey_sheet(package: Package, sheet: str, source: str) -> Survey:
-    """Survey one sheet, and refuse it if it is too spread out to load."""
+def checked_xml(package: Package, sheet: str, source: str) -> SheetXml | None:
+    """A sheet's XML, or None for xlsb. A sheet that is too spread out to load is refused."""
     part = package.sheet_parts[sheet]
     content = package.read(part)
     if part.endswith(".bin"):
         _check_cells(list(xlsb.filled_cells(content)), source)
-        return Survey()
+        return None
     xml = _regular(SheetXml(content))
-    content = xml.content
     _check_extent(xml, source)
-    _check_shared_text(package, content, source)
+    _check_shared_text(package, xml.content, source)
+    return xml
+
+
+def survey_sheet(package: Package, sheet: str, xml: SheetXml) -> Survey:
+    """What the reader does not report of one sheet."""
+    part, content = package.sheet_parts[sheet], xml.content
     codes = _format_codes(package)
     ending = content[max(content.rfind(b"sheetData"), 0) :]
     hidden = _HIDDEN_ROW.findall(content) if xml.has(' hidden="') else []
