@@ -109,11 +109,13 @@ def learn_crosses(
     targets: Matrix,
     inner: Rows,
     rank: Callable[[Matrix, Rows], Floats],
+    n_keyed: int | None = None,
 ) -> tuple[Crosses, Matrix]:
     """The crosses worth having, and their values for the training rows.
 
     `importance` covers the leading columns that may be crossed. `rank` gives the importance of
-    each column of a matrix made from the given training rows.
+    each column of a matrix made from the given training rows. Only the first `n_keyed` columns
+    may name groups: a target encoding has other values for new rows than for these.
     """
     rows = spread_rows(len(matrix), SCREENED_ROWS)
     sample = matrix[rows]
@@ -122,9 +124,10 @@ def learn_crosses(
     n_distinct = {column: len(np.unique(sample[:, column])) for column in leading}
     most_groups = min(len(rows) / 3, len(matrix) / 10)  # so that a group has rows to average
     numbers = [c for c in leading if not levels[c] and n_distinct[c] > 2][:TOP_NUMBERS]
-    keys = [c for c in leading if 1 < n_distinct[c] <= most_groups][:TOP_KEYS]
+    keyed = [c for c in leading if n_keyed is None or c < n_keyed]
+    keys = [c for c in keyed if 1 < n_distinct[c] <= most_groups][:TOP_KEYS]
     # A number may be a code, such as a postcode, whose neighbours say nothing about it.
-    codes = [(c, c) for c in numbers if FEW_VALUES < n_distinct[c] <= len(rows) / 4]
+    codes = [(c, c) for c in numbers if c in keyed and FEW_VALUES < n_distinct[c] <= len(rows) / 4]
 
     triples = [(op, *pair) for pair in combinations(numbers, 2) for op in OPERATIONS]
     arithmetic = np.array(triples, np.int32).reshape(-1, 3)

@@ -1,5 +1,6 @@
 """A fold's rows as a candidate sees them. All that is learnt here is learnt inside the fold."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -84,15 +85,24 @@ def _learn(problem: Problem, view: FoldView, name: str) -> tuple[Transformer, Ma
         crosses, added = learn_crosses(
             view.train[:CROSSED_ROWS],
             view.levels,
-            gains,
+            _credited_to_categories(gains, view.encoding, len(problem.levels)),
             problem.encoding_targets(first),
             problem.inner[first],
             lambda matrix, rows: _gains(_quick_fit_data(problem, matrix, first[rows])),
+            n_keyed=len(problem.levels),
         )
         return crosses, np.vstack([added, crosses.added(view.train[CROSSED_ROWS:])])
     order = np.argsort(-gains, kind="stable")
     needed = 1 + np.searchsorted(np.cumsum(gains[order]), KEPT_GAIN * gains.sum())
     return _selection(view, order[: min(MOST_SELECTED, max(needed, len(order) // 4))])
+
+
+def _credited_to_categories(gains: Floats, encoding: Encoding, n_features: int) -> Floats:
+    """The gains, with those of each category's target encoding added to its own."""
+    shape = len(encoding.categories), encoding.means.shape[1]
+    credited = gains.copy()
+    credited[encoding.categories] += gains[n_features:][: math.prod(shape)].reshape(shape).sum(1)
+    return credited
 
 
 def _few(matrix: Matrix) -> int:
