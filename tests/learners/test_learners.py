@@ -9,9 +9,11 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from burnish.features.scaling import learn_scaling
 from burnish.learners import boosting, kernel, linear
 from burnish.learners.fit_data import Deadline, FitData
-from burnish.learners.perceptron import Perceptron
+from burnish.learners.network import fit_network
+from burnish.learners.perceptron import Loss, Perceptron
 from burnish.learners.registry import LEARNERS
 from burnish.model.steps import Kernel, run_steps
+from burnish.scoring.metrics import row_losses
 
 
 def fold_of(classes, rows=400, gaps=True):
@@ -109,17 +111,33 @@ def test_the_likelihood_slope_is_the_gradient_of_the_likelihood():
     assert kernel._likelihood_gradient(points, targets, 0.2) == pytest.approx(numeric, rel=1e-4)
 
 
-def test_the_network_follows_its_true_gradient():
-    rng = np.random.default_rng(0)
-    net, batch = Perceptron([3, 8, 8, 1], rng), np.float32(rng.normal(size=(16, 3)))
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_network_follows_its_true_gradient(n_classes):
+    rng, fit_data = np.random.default_rng(0), fold_of(n_classes, rows=16)
+    sizes = [fit_data.train.shape[1], 8, 8, fit_data.n_outputs]
+    net, train = Perceptron(sizes, Loss.CROSS_ENTROPY, rng), np.nan_to_num(fit_data.train)
     net.values[:] = rng.normal(0, 0.5, len(net.values))
-    direction = np.float32(rng.normal(0, 1e-3, len(net.values)))
-    net.learn(np.ones_like(net.forward(batch)), rate=0, decay=0)
-    expected, sums = 2 * net.gradients @ direction, []
-    for move in (direction, -2 * direction):
-        net.values += move
-        sums.append(net.forward(batch).sum())
-    assert sums[0] - sums[1] == pytest.approx(expected, rel=0.01)
+    net.find_gradients(train, fit_data.targets(), np.arange(len(train)), np.zeros_like(train))
+    direction, losses = np.float32(rng.normal(0, 1e-3, len(net.values))), []
+    for move in (direction, -direction):
+        net.mean[:] = net.values + move
+        shares = run_steps((*net.averaged(), *fit_data.link()), train)
+        losses.append(row_losses(fit_data.y_train, shares, False).mean())
+    assert losses[0] - losses[1] == pytest.approx(2 * net.gradients @ direction, rel=0.02)
+
+
+def test_the_group_lasso_fades_out_the_inputs_that_earn_nothing():
+    rng = np.random.default_rng(0)
+    matrix = np.float32(rng.normal(size=(600, 20)))
+    y = np.sin(2 * matrix[:, 0]) + rng.normal(0, 0.3, 600)
+    fit_data = FitData(matrix[:400], y[:400], matrix[400:], y[400:], np.zeros(20, np.int32), 0)
+    plain, pruned = (fit_network(fit_data, lasso=lasso).predictions for lasso in (0, 6))
+    assert min(map(fit_data.loss, pruned)) < 0.8 * min(map(fit_data.loss, plain))
+
+
+def test_a_hurried_booster_does_not_take_stages_within_one_round_for_a_plateau():
+    stages = boosting.fit_boosting(fold_of(0, rows=3000), rate=0.3, feature_fraction=0.4)
+    assert len(stages.predictions) > 25
 
 
 def test_boosting_with_no_clock_ends_where_the_loss_falls_for_ever():
