@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
-from burnish.model.steps import softmax
+from burnish.model.ensemble import Blend
+from burnish.model.steps import Layer, softmax
 from burnish.scoring.target import TargetSpec
 from burnish.search.finish.blending import combine
 from burnish.search.finish.decision import fit_class_weights
+from burnish.search.finish.pruning import pruned
 from burnish.search.schedule.candidate import Candidate
 from burnish.search.schedule.candidate_run import CandidateRun
 from burnish.search.schedule.trial import FoldFit
@@ -34,6 +36,19 @@ def test_stacking_wins_where_members_know_different_things_and_best_keeps_one():
     y = np.int64(np.random.default_rng(1).random(ROWS) < softmax(scores.sum(axis=0))[:, 1])
     assert blend_of(softmax(scores), y).method == "stack"
     assert sorted(blend_of(softmax(scores), y, "best").blend.weights) == [0, 1]
+
+
+@pytest.mark.parametrize(("noise", "is_kept"), [(0.1, True), (1.5, False)])
+def test_a_slow_member_stays_only_if_it_gains_enough(noise, is_kept):
+    y, own, other = np.random.default_rng(0).normal(size=(3, ROWS, 1))
+    slow = (Layer(np.zeros((1000, 1000), np.float32), np.zeros(1000, np.float32)),)
+    runs = [
+        CandidateRun(Candidate("linear"), oof=y + 0.1 * own, chains=[()]),
+        CandidateRun(Candidate("network"), oof=y + noise * other, chains=[slow]),
+    ]
+    best = np.array([noise**2, 0.1**2]) / (noise**2 + 0.1**2)
+    blend = pruned(Blend(best, 1.0, np.zeros(1), stacked=False), runs, y[:, 0], absolute=False)
+    assert blend.weights == pytest.approx(best if is_kept else [1, 0])
 
 
 def test_overconfident_probabilities_are_calibrated():

@@ -6,6 +6,7 @@ from burnish.errors import BurnishError
 from burnish.model.ensemble import Blend, Ensemble, FoldModel
 from burnish.search.data.problem import FoldCache
 from burnish.search.finish.blending import Blended, combine
+from burnish.search.finish.pruning import pruned
 from burnish.search.schedule.candidate_run import CandidateRun
 from burnish.search.schedule.race import Race
 from burnish.search.schedule.trial import Trial, run_trial
@@ -39,9 +40,10 @@ def assemble(race: Race, method: str | None) -> Assembled:
         method=method,
         ordered=validation.ranks is not None,
     )
-    weights = dict(zip(runs, blended.blend.weights.tolist(), strict=True))
+    blend = pruned(blended.blend, runs, race.y[:n_rows], race.problem.absolute)
+    weights = dict(zip(runs, blend.weights.tolist(), strict=True))
     members = [run for run in runs if weights[run]]
-    blend = replace(blended.blend, weights=blended.blend.weights[blended.blend.weights > 0])
+    blend = replace(blend, weights=blend.weights[blend.weights > 0])
     by_fold = zip(*(run.chains for run in members), strict=True)
     models = tuple(FoldModel(race.encodings[fold], chains) for fold, chains in enumerate(by_fold))
     scored, final = models[: len(validation.folds)], models[len(validation.folds) :]
