@@ -220,6 +220,19 @@ class CutShort(Fact, frozen=True, tag="cut short"):
         }[self.cause]
 
 
+class LevelledOff(Fact, frozen=True, tag="levelled off"):
+    """A search that ended by itself, because its last `candidates` had gained nothing."""
+
+    candidates: int
+
+    def words(self) -> Words:
+        return Message(
+            "The search levelled off and ended early: its last {count:,} candidates gained "
+            "nothing. More rows or columns would help more than more time.",
+            count=self.candidates,
+        )
+
+
 class Sampled(Fact, frozen=True, tag="sampled"):
     """Only some of the labelled rows were learnt from."""
 
@@ -257,6 +270,7 @@ Note = (
     | NearLeak
     | MissingLibrary
     | CutShort
+    | LevelledOff
     | Sampled
     | Failures
 )

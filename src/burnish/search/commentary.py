@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Mapping
 
 from burnish.messages import Message
-from burnish.model.facts import CutShort, Failures, Note, Settings
+from burnish.messages.face import Face, current_face
+from burnish.model.facts import CutShort, Failures, LevelledOff, Note, Settings
 from burnish.model.findings import LeaderboardRow
 from burnish.scoring.metrics import METRICS
 from burnish.search.data.target import Target
@@ -47,6 +48,8 @@ def race_notes(race: Race) -> list[Note]:
         notes.append(CutShort(race.cut_short))
     elif race.timed and not race.finishers:
         notes.append(CutShort("no time"))
+    elif race.levelled_off:
+        notes.append(LevelledOff(race.levelled_off))
     if n_failed:
         notes.append(Failures(n_failed))
     return notes
@@ -60,11 +63,13 @@ def race_progress(race: Race, target: Target) -> tuple[Message, float | None]:
     y = race.y if spec.classes else spec.restore(race.y)
     score = spec.measure(target.metric, y, spec.restore(best.nested_oof))
     message = Message.plural(
-        "{count:,} model tried; the best is {learner}, {metric} {score:.4g} (Ctrl-C keeps it)",
-        "{count:,} models tried; the best is {learner}, {metric} {score:.4g} (Ctrl-C keeps it)",
+        "{count:,} model tried; the best is {learner}, {metric} {score:.4g}",
+        "{count:,} models tried; the best is {learner}, {metric} {score:.4g}",
         count=len(race.history),
         learner=best.candidate.learner,
         metric=METRICS[target.metric].label,
         score=score,
     )
+    if current_face() is not Face.PAGE:
+        message = Message("{progress} (Ctrl-C keeps it)", progress=message)
     return message, score

@@ -18,6 +18,7 @@ LEAST_TUNING_SHARE = 0.03  # of the time; with less left, tuning does not start
 TUNED_SHARE = 0.12  # of the time, for one tuned candidate, unless its leader took more
 TUNED_PACE = 4
 LEAST_LEADER_SHARE = 0.4  # of its leader's time; a candidate with less has no chance
+PROMISE_EXPONENT = 3  # a learner whose loss is a quarter larger keeps half of its share
 PATIENCE = 15  # candidates in a row that have not improved the blend by LEAST_GAIN
 LEAST_GAIN = 0.002
 
@@ -48,10 +49,18 @@ class Planner:
             power = powers[turns[learner] % len(powers)]
             turns[learner] += 1
             candidate = Candidate(learner, entry.get("settings", {}), view, power)
-            share = entry["share"] / sum(later["share"] for later in entries[place:])
+            claims = [later["share"] * self._promise(later["learner"]) for later in entries[place:]]
+            share = claims[0] / sum(claims)
             hints = self._hints(entry.get("pace", 0), self._first_best_stage(learner))
             if run := self._enter(candidate, share, hints):
                 yield run
+
+    def _promise(self, learner: str) -> float:
+        """How much of its share a learner keeps, by how far its best is behind the best of all."""
+        losses = [(run.candidate.learner, run.loss) for run in self.race.finishers]
+        own = min((loss for name, loss in losses if name == learner), default=0)
+        best = min((loss for _, loss in losses), default=0)
+        return (best / own) ** PROMISE_EXPONENT if best and own else 1.0
 
     def _tuning(self) -> Plan:
         race = self.race
@@ -80,6 +89,7 @@ class Planner:
                 continue
             tuning.watch(run, proposed)
             yield run
+        race.levelled_off = PATIENCE + (self.trials or 0)
 
     def _enter(self, candidate: Candidate, share: float, hints: Hints) -> CandidateRun | None:
         """Let a candidate's learner adapt its settings, and give it its share of the time."""

@@ -11,7 +11,7 @@ from burnish.search.schedule.race import Race
 
 PROBED_CELLS = 4000  # of features, for each second of workers' time
 LEAST_ROWS, UNTIMED_ROWS = 2000, 20_000
-TIME_SHARE = 0.15  # of the time, for all probes together
+TIME_SHARE = 0.12  # of the time, for all probes together
 LATEST_START = 0.3  # of the time; the making of views is not in the share, and may overrun it
 LEAST_SECONDS = 0.1
 WINNING_LOSS_RATIO = 0.995  # to the plain loss, which a view or a transform must get below

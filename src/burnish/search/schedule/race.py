@@ -29,7 +29,7 @@ from burnish.search.schedule.candidate_run import CandidateRun
 from burnish.search.schedule.trial import FoldFit, Trial, run_trial
 
 UNTIMED_WINDOW = 16  # trials under way; fixed, because it decides what each choice can know
-GRACE_SECONDS, GRACE_SHARE = 0.1, 0.015  # for predicting after a last fit
+GRACE_SECONDS, GRACE_SHARE = 0.05, 0.01  # for predicting after a last fit
 POLL_SECONDS = 0.1  # between looks at the control
 PROMISING_LOSS_RATIO = 1.03  # to the best single loss; within it, a candidate always runs on
 CHEAP_TIME_SHARE = 0.004  # finishing so cheap a candidate costs less than a mistake
@@ -78,6 +78,7 @@ class Race:
         self.history: list[float] = []  # that blend's loss after each candidate
         self.encodings: dict[int, Encoding] = {}
         self.cut_short: Cause | None = None
+        self.levelled_off = 0  # the fruitless candidates after which the plan ended it, if it did
         self._n_scored = len(validation.folds)  # a final fit on all rows has the next number
         self._blended: Matrix | None = None
         self._queue: deque[_FoldJob] = deque()
