@@ -16,11 +16,12 @@ from burnish.trees.tree import GrownTrees, TrainingSet, TreeParams, draw_seeds
 
 N_DRAWS = 24_000
 MOST_CELLS, LEAST_DRAWS = 16_000_000, 4000  # a wide table gets fewer draws, to bound the memory
-N_TREES = 160
-TREES_A_CLASS, MOST_TREES = 30, 400  # each tree is shaped for one class, though all have a value
-LEARNING_RATE = 0.17
+JITTER_PARTS = 16  # a part of a cell moves by up to a sixteenth of the quantiles
+N_TREES = 200
+TREES_A_CLASS, MOST_TREES = 30, 500  # each tree is shaped for one class, though all have a value
+LEARNING_RATE = 0.15
 SAMPLED_SHARE = 0.4  # of the draws, that shape one tree
-RULES = TreeParams(depth=MOST_DEPTH, leaves=24, leaf_rows=8)
+RULES = TreeParams(depth=MOST_DEPTH, leaves=32, leaf_rows=8)
 LEAST_TRIED = 32  # inputs at each split, and otherwise a quarter of them
 
 
@@ -68,7 +69,15 @@ def _coalition_draws(space: PointSpace, background: Background, rng: np.random.G
     places = np.where(
         is_fresh, background.independent(n_draws, rng), background.lifelike(n_draws, rng)
     )
-    return background.points(places, space.owners)
+    # The parts of a text or a date come from nearby quantiles in half the draws. Otherwise the
+    # trees would learn each quantile by heart, from whichever part happens to tell it apart.
+    last = len(background.quantiles) - 1
+    reach = 1 + last // JITTER_PARTS
+    has_parts = (np.bincount(space.owners) > 1)[space.owners]
+    shifts = rng.integers(-reach, reach + 1, (n_draws, len(has_parts)), np.int16) * has_parts
+    shifts[::2] = 0
+    by_coordinate = (places.astype(np.int16)[:, space.owners] + shifts).clip(0, last)
+    return np.take_along_axis(background.quantiles, by_coordinate, axis=0)
 
 
 def _tree_inputs(space: PointSpace, points: Matrix) -> Matrix:
