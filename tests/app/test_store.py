@@ -1,12 +1,19 @@
+import ast
 import json
+import shlex
+import shutil
+from datetime import date
+from pathlib import Path
 
 import pytest
 
 from burnish import BurnishError, Control
 from burnish.app.store import edits, record
-from burnish.app.store.record import Correction, Decision
+from burnish.app.store.record import Correction, Decision, Step
+from burnish.app.store.spelling import as_commands, as_python
 from burnish.app.store.workspace import Workspace
 
+GOLDEN = Path(__file__).parent / "golden"
 TOWNS = "town,n\nLeeds,1\nLeeds,2\nLEEDS,3\nYork,4\n"
 YORK = Correction("A5", "town", "York", "Hull", file="towns.csv")
 
@@ -63,7 +70,7 @@ def test_an_edit_that_makes_no_table_is_not_saved(project):
 
 
 def test_another_header_drops_what_was_said_of_the_old_columns(project):
-    project.change(edits.set_type("n", "text"))
+    project.change(edits.add_option("types", {"n": "text"}))
     project.change(edits.correct(YORK))
     project.change(edits.set_options(header_row=0))
     assert (project.settings.options, project.settings.corrections) == ({"header_row": 0}, ())
@@ -71,7 +78,7 @@ def test_another_header_drops_what_was_said_of_the_old_columns(project):
 
 def test_a_discarded_project_can_be_moved_back(workspace, project):
     place = workspace.discard(project.key)
-    assert workspace.keys() == []
+    assert workspace.project_keys() == []
     place.rename(project.folder)
     assert towns(workspace.open(project.key))[0] == "Leeds"
 
@@ -96,8 +103,42 @@ def test_an_earlier_format_is_migrated(project, monkeypatch):
         ({"settings": {"files": ["../../towns.csv"]}}, "damaged"),
         ({"settings": {"files": ["files/towns.csv"], "recipe": "/recipe.json"}}, "damaged"),
         ({"settings": {"files": ["files/towns.csv"], "options": {"review": "/a"}}}, "damaged"),
+        ({"steps": {"join": [{"function": "join; ls", "arguments": []}]}}, "damaged"),
     ],
 )
 def test_a_project_that_cannot_be_trusted_is_refused(project, fields, said):
     with pytest.raises(BurnishError, match=said):
         record.read_record(rewrite(project, **fields))
+
+
+def test_a_project_with_a_link_in_it_is_refused(workspace, project, tmp_path):
+    (project.folder / "files" / "other.csv").symlink_to(tmp_path / "towns.csv")
+    with pytest.raises(BurnishError, match="is a link"):
+        Workspace(workspace.folder).open(project.key)
+
+
+def test_a_tools_saved_path_cannot_leave_the_folder(project):
+    with pytest.raises(BurnishError, match="outside its folder"):
+        project.file("join/../../../towns.csv")
+
+
+@pytest.mark.parametrize("name", ['a"; echo $HOME `x`', "it's", "-n", "两 行\n列", "a=b"])
+def test_users_text_in_a_step_is_one_word_to_a_shell_and_one_string_to_python(name):
+    step = Step("clean", [["a.csv"]], {"sheet": name})
+    assert shlex.split(as_commands([step])) == ["burnish", "clean", "a.csv", "--sheet", name]
+    [keyword] = ast.parse(as_python([step])).body[1].value.keywords
+    assert keyword.value.value == name
+
+
+def test_a_project_of_format_1_opens_whole(tmp_path):
+    project = Workspace(shutil.copytree(GOLDEN, tmp_path / "projects")).open("format-1")
+    table = project.cleaned().table
+    assert table["town"].to_list() == ["Leeds", "Leeds", "LEEDS", "Hull", "York", "York"]
+    assert table["code"].to_list() == ["1", "2", "3", "4", "5", "6"]
+    assert table["day"][0] == date(2024, 3, 4)
+    assert project.kept("join")["options"] == {"on": {"town": "place"}}
+    assert as_commands(project.record.steps["join"]).splitlines()[-1] == (
+        "burnish join clean.parquet join/regions.csv --on town=place --out joined.xlsx"
+    )
+    project.undo()
+    assert towns(project)[3] == "York"

@@ -1,7 +1,6 @@
 """Each of the table's screens, used in Chromium."""
 
 import re
-import shlex
 from pathlib import Path
 
 import polars as pl
@@ -37,19 +36,11 @@ def towns(file):
 
 
 @pytest.fixture
-def reproduces(cli, monkeypatch):
-    """Whether the Reproduce screen's commands, and then its Python, write this table."""
+def reproduces(reproduce):
+    """Whether the Reproduce screen's commands and its Python each write this table."""
 
     def check(tab, name, table):
-        tab.go("Reproduce")
-        commands, script = (tab.page.inner_text(f".code.{kind}") for kind in ("commands", "python"))
-        monkeypatch.chdir(tab.folder)
-        for command in commands.splitlines():
-            assert cli(*shlex.split(command)[1:]).code == 0
-        by_command = burnish.read(name)
-        Path(name).unlink()
-        exec(script, {})
-        return by_command.equals(table) and burnish.read(name).equals(table)
+        return all(burnish.read(folder / name).equals(table) for folder in reproduce(tab))
 
     return check
 

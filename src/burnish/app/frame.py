@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from functools import cache, partial
-from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -169,7 +168,11 @@ class Frame:
         return None
 
     async def _draw_screen(self) -> None:
-        module = await asyncio.to_thread(import_module, f"burnish.app.{self._screen.module}")
+        try:
+            module = await wait(Job(lambda _: self._screen.load()), Message("Loading…"))
+        except BurnishError as error:
+            self.show_failure(error)
+            return
         name = self._project.name if self._project else "burnish"
         ui.page_title(f"{self._screen.title} · {name}")
         await module.show(self)

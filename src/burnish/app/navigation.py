@@ -1,11 +1,15 @@
 """The app's screens, in the order of the side bar."""
 
 from dataclasses import dataclass
+from importlib import import_module
+from threading import Lock
+from types import ModuleType
 from urllib.parse import quote
 
 from burnish.messages import Message
 
 NO_PROJECT = "-"  # in the address of a screen that needs none
+_IMPORTING = Lock()  # two threads that import one large library can each get half of it
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,11 @@ class Screen:
     icon: str  # of Material Icons
     module: str
     needs_project: bool = True
+
+    def load(self) -> ModuleType:
+        """Import its module. This may take seconds, so call it from a thread."""
+        with _IMPORTING:
+            return import_module(f"burnish.app.{self.module}")
 
 
 HOME = Screen("", Message("Projects"), "home", "screens.home", needs_project=False)

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from threading import Thread
 
@@ -15,6 +14,7 @@ from burnish.app import transfer
 from burnish.app.frame import Frame
 from burnish.app.grid import rows
 from burnish.app.guard import AppGuard
+from burnish.app.navigation import HOME, SCREENS
 from burnish.app.store.workspace import Workspace
 from burnish.messages import current_language
 from burnish.serve.listening import listen
@@ -63,10 +63,15 @@ def _site(workspace: Workspace) -> FastAPI:
         reconnect_timeout=RECONNECT_SECONDS,
         show_welcome_message=False,
     )
-    app.on_connect(_import_jobs)
+    app.on_connect(_load_first_screens)
     return site
 
 
-def _import_jobs() -> None:
+def _load_first_screens() -> None:
     """Load the data libraries while the user looks for a file, and not before the first page."""
-    Thread(target=import_module, args=["burnish.jobs.clean.job"], daemon=True).start()
+
+    def load() -> None:
+        for screen in (HOME, SCREENS["open"], SCREENS["clean"]):
+            screen.load()
+
+    Thread(target=load, daemon=True).start()

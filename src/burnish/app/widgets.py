@@ -61,6 +61,11 @@ def select(
     return made.props("outlined dense options-dense stack-label")
 
 
+def text_input(label: Words, value: str = "") -> ui.input:
+    """A box to type in."""
+    return ui.input(str(label), value=value).props("outlined dense stack-label")
+
+
 def problem(words: Words) -> ui.element:
     """An error, in place. It has a button that closes it."""
     with box("problem").props('role="alert"') as shown:

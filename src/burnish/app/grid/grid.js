@@ -4,6 +4,8 @@ import { AllCommunityModule, ModuleRegistry, createGrid, themeQuartz } from "nic
 ModuleRegistry.registerModules([AllCommunityModule]);
 
 const BLOCK_ROWS = 100;
+const WIDEST = 280; // pixels, unless the grid has room to spare
+const NUMBER = /^-?\d[\d,]*(\.\d+)?(e-?\d+)?$/i;
 const FILTERS = { number: "agNumberColumnFilter", date: "agDateColumnFilter", text: "agTextColumnFilter" };
 const theme = themeQuartz.withParams({
   accentColor: "#b4561f",
@@ -27,6 +29,12 @@ const ruler = document.createElement("canvas").getContext("2d");
 function widthOf(text, weight = 400) {
   ruler.font = `${weight} 13px ${getComputedStyle(document.body).fontFamily}`;
   return Math.ceil(ruler.measureText(text).width);
+}
+
+// Ten significant digits, as a spreadsheet shows them. The cell's tooltip and editor have them all.
+function rounded(text) {
+  const hasFraction = /^-?\d{1,9}\.\d/.test(text);
+  return hasFraction ? String(Number(Number(text).toPrecision(10))) : text;
 }
 
 // A column's name, with its caption under it.
@@ -118,24 +126,31 @@ export default {
     definition({ name, caption, filter, longest }, at) {
       const mark = (data) => data?.marks[at] ?? data?.marks.row ?? [];
       const buttons = this.sortable ? 52 : 24;
-      const width = Math.max(widthOf(name, 600) + buttons, widthOf(caption) + buttons, widthOf(longest) + 26);
+      // In a sheet the caption is the column's header, which is also a bold cell of it.
+      const named = Math.max(widthOf(name, 600), widthOf(caption, this.sortable ? 400 : 700) - (this.sortable ? 12 : 0));
+      const shown = filter === "number" ? rounded : (text) => text;
+      const wanted = Math.max(named + buttons, widthOf(shown(longest)) + 26, 76);
+      const size = wanted > WIDEST ? { flex: 1, minWidth: WIDEST } : { width: wanted };
       const styles = ["changed", "suggested", "flagged", "dropped", "set-aside", "header-row", "added"];
       return {
         colId: String(at),
         headerName: name,
         headerComponentParams: caption ? { innerHeaderComponent: Heading, innerHeaderComponentParams: { caption } } : {},
-        width: Math.min(Math.max(width, 76), 300),
+        ...size,
         sortable: this.sortable,
         filter: this.sortable && FILTERS[filter],
         filterParams: { maxNumConditions: 1, buttons: ["reset"], debounceMs: 200, inRangeInclusive: true },
         colSpan: this.sortable ? undefined : ({ data }) => this.span(data, at),
         editable: ({ data }) => this.editable && Boolean(data),
         cellDataType: false,
-        cellClass: filter === "number" ? "number" : undefined,
-        cellClassRules: Object.fromEntries(styles.map((style) => [style, ({ data }) => mark(data)[0] === style])),
+        cellClassRules: {
+          number: ({ data, value }) => filter === "number" || (!this.sortable && !data?.marks.row && NUMBER.test(value)),
+          ...Object.fromEntries(styles.map((style) => [style, ({ data }) => mark(data)[0] === style])),
+        },
+        valueFormatter: ({ value }) => shown(value ?? ""),
         valueGetter: ({ data }) => data?.cells[at],
         tooltipValueGetter: ({ data, value, column }) => {
-          const isCut = value && widthOf(value) > column.getActualWidth() - 20;
+          const isCut = value && (shown(value) !== value || widthOf(value) > column.getActualWidth() - 20);
           return [isCut && value, mark(data)[1]].filter(Boolean).join("\n") || undefined;
         },
       };

@@ -150,7 +150,7 @@ class NewFile:
 
     async def _predict(self) -> None:
         project, opened = self._frame.project, self._opened
-        files = [project.folder / name for name in self._form["files"]]
+        files = [project.file(name) for name in self._form["files"]]
         options, reading = self._options(), self._form.options(*READING)
         work = partial(predict_files, opened, files, options, reading)
         inputs = opened.path, files, options, reading

@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from typing import Any
 
 import polars as pl
 from nicegui import ui
@@ -12,10 +13,10 @@ from burnish.app.screens import groups
 from burnish.app.screens.cards import CardList, Group
 from burnish.app.screens.column import draw_profile, profile_of
 from burnish.app.screens.marks import BLANK, MarkedTable
-from burnish.app.screens.parts import History, size_of
+from burnish.app.screens.parts import History, notes, size_of
 from burnish.app.store import edits
 from burnish.app.store.record import Correction
-from burnish.app.widgets import box, button, heading, text, toast
+from burnish.app.widgets import box, button, empty, heading, text, toast
 from burnish.jobs.clean.result import Cleaned
 from burnish.messages import Message
 
@@ -60,24 +61,42 @@ class _CleanScreen:
             self.about = text(HOW_TO_CORRECT, "aside grow ellipsis")
 
     def _draw_panel(self) -> None:
-        with ui.tabs(value=CHANGES, on_change=self._show_tab) as self.tabs:
+        with ui.tabs() as self.tabs:
             ui.tab(CHANGES, str(Message("Changes")))
             ui.tab(COLUMN, str(Message("Column")))
+        self.tabs.set_value(CHANGES).on_value_change(self._show_tab)
         self.tabs.props('no-caps dense align="justify" active-color="primary"')
         with box("panel") as self.changes:
             listed = groups.listed_groups(self.table)
             self.groups = CardList(groups.TABS, listed, groups.card, self._decide, self._show_group)
+            hint = Message("burnish found no typo, stray word or odd value in this table.")
+            self.nothing = empty("task_alt", Message("Nothing needed changing"), hint)
+            self.notes = box("stack")
+        self._draw_notes(None)
         self.profile = box("panel").set_visibility(False)
+        with box("status-bar"), self.frame.link("model").classes("next grow"):
+            text(Message("Next: predict a column"))
+            ui.icon("arrow_forward")
+
+    def _draw_notes(self, earlier: Cleaned | None) -> None:
+        cleaned = self.table.cleaned
+        self.groups.set_visibility(cleaned.groups.height > 0)
+        self.nothing.set_visibility(cleaned.groups.height == 0)
+        if earlier is None or earlier.messages != cleaned.messages:
+            with self.notes.clear():
+                notes(self.frame, cleaned.messages, is_urgent=lambda _: False)
 
     async def refresh(self, cleaned: Cleaned) -> None:
         """Show the table as it now stands. The grid keeps its place, its sort and its filters."""
-        if cleaned.table.height != self.table.cleaned.table.height:
+        earlier = self.table.cleaned
+        if cleaned.table.height != earlier.table.height:
             self.row = None
         self.table = MarkedTable(cleaned, self.frame.project.settings.decisions)
         self.groups.show(groups.listed_groups(self.table))
         self.grid.show(self.table.view(self.group))
         self.size.set_text(str(size_of(cleaned.table)))
         self.history.update()
+        self._draw_notes(earlier)
         if self.column not in cleaned.table:
             self.column = cleaned.frame.columns[0]
         self._describe_cell()
@@ -145,7 +164,7 @@ class _CleanScreen:
             self.grid.show(self.grid.view)
             return
         # The file and the sheet are always kept, since more files may be stacked later.
-        alone = {"file": self.frame.project.data[0].name, "sheet": raw.sheet}
+        alone: dict[str, Any] = {"file": self.frame.project.data[0].name, "sheet": raw.sheet}
         correction = Correction(
             column=column,
             before=self.table.saved(row, column),

@@ -7,16 +7,16 @@ from pathlib import Path
 import polars as pl
 
 from burnish.app.frame import Frame
+from burnish.app.results import result_of
 from burnish.app.screens.cards import Card, CardList, Group, Tab
 from burnish.app.screens.marks import MarkedTable
-from burnish.app.screens.tool import clean_input, remembered, result_buttons
+from burnish.app.screens.tool import clean_input, result_buttons
 from burnish.app.store.project import CLEAN_FILE
 from burnish.app.store.record import Step
-from burnish.app.widgets import box, button, empty, heading, problem, select, text
+from burnish.app.widgets import box, button, empty, heading, select, text
 from burnish.app.work import run
 from burnish.cells.text import as_text
 from burnish.control import Control
-from burnish.errors import BurnishError, Cancelled
 from burnish.files.write import table_output
 from burnish.jobs.clean.result import Cleaned
 from burnish.jobs.duplicates.job import duplicates
@@ -65,14 +65,11 @@ class _DuplicatesScreen:
             self._draw_choices()
             if "columns" not in self.kept:
                 return
-            try:
-                label = Message("Comparing the rows")
-                self.found = await remembered(self.project, TOOL, self.columns, self._find, label)
-            except Cancelled:
+            asked, label = (self.project.fingerprint, self.columns), Message("Comparing the rows")
+            found = await result_of(self.project, TOOL, asked, self._find, label)
+            if found is None:
                 return
-            except BurnishError as error:
-                problem(error.message)
-                return
+            self.found = found
             self.members: pl.DataFrame = self.found.members
             if self.members.is_empty():
                 empty(

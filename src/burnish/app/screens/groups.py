@@ -8,7 +8,7 @@ from burnish.app.store import edits
 from burnish.app.store.record import Decision
 from burnish.cleaning.changes import Rule
 from burnish.ledger.report import contrasted
-from burnish.ledger.schema import Status
+from burnish.ledger.schema import GROUP, Status
 from burnish.messages import Message
 
 TABS = {
@@ -31,7 +31,8 @@ def listed_groups(table: MarkedTable) -> pl.DataFrame:
     first = {group: decision.status for group, decision in table.decisions.items()}
     is_made = pl.col("status").is_in([Status.DROPPED, Status.MIXED])
     status = pl.when(is_made).then(pl.lit(Status.CHANGED)).otherwise("status")
-    groups: pl.DataFrame = table.cleaned.groups.with_columns(
+    values = table.cleaned.ledger.group_by(id=GROUP).agg(n_values=pl.col("before").n_unique())
+    groups: pl.DataFrame = table.cleaned.groups.join(values, on="id").with_columns(
         tab=pl.col("id").replace_strict(first, default=status) if first else status,
         is_open=~pl.col("applied").fill_null(True) & ~pl.col("id").is_in(list(first)),
     )
@@ -47,6 +48,8 @@ def card(group: Group) -> Card:
         choices = {True: Message("Drop the rows"), False: Message("Keep")}
         return Card(Message("Whole rows"), rows, choices, why, rule=rule)
     cells = Message.plural("{count:,} cell", "{count:,} cells", count=group["count"])
+    if group["n_values"] > 1:
+        cells = Message("{count:,} cells, such as", count=group["count"])
     before, after = contrasted(group["before"], group["after"], LONGEST)
     choices = {True: Message("Accept"), False: Message("Reject")}
     if group["rule"] == Rule.CORRECTION:

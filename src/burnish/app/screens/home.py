@@ -7,7 +7,7 @@ from nicegui import ui
 
 from burnish.app.frame import Frame
 from burnish.app.transfer import MOST_MEGABYTES, DropZone
-from burnish.app.widgets import box, button, heading, icon_button, text, toast
+from burnish.app.widgets import box, button, heading, icon_button, text, text_input, toast
 from burnish.errors import BurnishError
 from burnish.messages import Joined, Message
 
@@ -34,7 +34,7 @@ async def show(frame: Frame) -> None:
         with box("line"):
             button(Message("Try the example"), partial(start, [EXAMPLE]), icon="apartment")
             text(Message("Made-up flats for sale, saved as people really save them."), "aside")
-        if keys := frame.workspace.keys():
+        if keys := frame.workspace.project_keys():
             heading(Message("Your projects")).classes("q-mt-md")
             with box("listing"):
                 for key in keys:
@@ -73,8 +73,8 @@ def _ask_name(frame: Frame, key: str, name: str) -> None:
         frame.redraw()
 
     with ui.dialog(value=True) as dialog, ui.card().classes("card dialog"):
-        field = ui.input(str(Message("The project's name")), value=name)
-        field.props("outlined autofocus").classes("full-width").on("keydown.enter", rename)
+        field = text_input(Message("The project's name"), name).classes("full-width")
+        field.props("autofocus").on("keydown.enter", rename)
         with box("line"):
             button(Message("Rename"), rename, primary=True)
             button(Message("Cancel"), dialog.close, quiet=True)

@@ -9,26 +9,28 @@ from nicegui import ui
 from burnish.app.frame import Frame
 from burnish.app.grid.grid import Grid
 from burnish.app.grid.view import Mark, View
-from burnish.app.screens.parts import ANSWERS, size_of
-from burnish.app.screens.tool import clean_input, remembered, result_buttons
+from burnish.app.results import result_of
+from burnish.app.screens.parts import answer_label, size_of
+from burnish.app.screens.tool import clean_input, result_buttons
 from burnish.app.store.project import CLEAN_FILE
 from burnish.app.store.record import Step
 from burnish.app.store.tables import NamedFile
 from burnish.app.transfer import DropZone
-from burnish.app.widgets import blocks, box, button, empty, heading, icon_button, select, text
+from burnish.app.widgets import blocks, box, button, heading, icon_button, select, text
 from burnish.app.work import run
 from burnish.control import Control
-from burnish.errors import BurnishError, Cancelled
+from burnish.errors import BurnishError
 from burnish.files.preview import Preview
 from burnish.jobs.join.job import join
 from burnish.jobs.join.result import KeyJoin
 from burnish.jobs.join.table import WidenedTable
 from burnish.jobs.match.job import fuzzy_join
 from burnish.jobs.preview import preview
-from burnish.messages import Message, Names, Option, Words
+from burnish.messages import Message
 from burnish.messages.values import offered_options
 
 TOOL, SAVED = "join", "joined.xlsx"
+OPTIONS = ("on", "right_sheet", "day_first", "decimal")
 
 
 async def show(frame: Frame) -> None:
@@ -70,7 +72,7 @@ def _draw_start(frame: Frame) -> None:
             )
             text(about, "aside")
         DropZone(Message("Drop the second table here"), take, multiple=False).classes("large")
-        if others := [key for key in workspace.keys() if key != project.key]:  # noqa: SIM118
+        if others := [key for key in workspace.project_keys() if key != project.key]:
             label = Message("Or use another project's clean table")
             select(label, others, None, lambda event: take_project(event.value))
 
@@ -79,8 +81,8 @@ class _JoinScreen:
     def __init__(self, frame: Frame, columns: list[str]) -> None:
         self.frame, self.project, self.columns = frame, frame.project, columns
         self.kept = self.project.kept(TOOL)
-        self.second = NamedFile(self.project.path(TOOL, PurePath(self.kept["file"]).name))
-        self.options: dict[str, Any] = self.kept["options"]
+        self.second = NamedFile(self.project.file(self.kept["file"]))
+        self.options = {k: value for k, value in self.kept["options"].items() if k in OPTIONS}
         self.is_fuzzy = self.kept["is_fuzzy"] and "on" in self.options
 
     async def draw(self) -> None:
@@ -89,16 +91,14 @@ class _JoinScreen:
         with panel, box("line file"):
             heading(PurePath(self.kept["file"]).name, 3).classes("grow")
             icon_button("close", Message("Use another table"), self._start_again)
-        sheet, joined = None, None
+        joined = None
         with table:
-            try:
-                sheet = await self._preview()
-                joined = await remembered(
-                    self.project, TOOL, self.kept, self._join, Message("Joining")
+            if sheet := await self._preview():
+                asked, label = (self.project.fingerprint, self.kept), Message("Joining")
+                joined = await result_of(
+                    self.project, TOOL, asked, self._join, label, self._remedies
                 )
-            except BurnishError as error:
-                self._draw_failure(error)
-            else:
+            if joined:
                 self._draw_table(joined)
         with panel:
             if sheet:
@@ -106,9 +106,9 @@ class _JoinScreen:
             if joined:
                 blocks(joined.overview()).classes("compact")
 
-    async def _preview(self) -> Preview:
+    async def _preview(self) -> Preview | None:
         sheet = self.options.get("right_sheet")
-        return await remembered(
+        return await result_of(
             self.project,
             "second table",
             (self.second, sheet),
@@ -148,15 +148,13 @@ class _JoinScreen:
         if added:
             grid.reveal(added[0])
 
-    def _draw_failure(self, error: BurnishError) -> None:
-        if isinstance(error, Cancelled):
-            self.frame.show_failure(error)
-            return
-        with empty("join_inner", Message("The tables are not joined yet"), error.message):
-            for option in offered_options(error.message):
-                if option.name in ("on", "day_first", "decimal"):
-                    label, value = _answer(option)
-                    button(label, partial(self._set_options, **{option.name: value}))
+    def _remedies(self, refusal: Message) -> None:
+        for option in offered_options(refusal):
+            value = option.value
+            if isinstance(value, list):  # a key that has the same names in both tables
+                value = dict(zip(value, value, strict=True))
+            if option.name in OPTIONS and (label := answer_label(option)):
+                button(label, partial(self._set_options, **{option.name: value}))
 
     def _draw_choices(self, sheet: Preview, joined: WidenedTable | None) -> None:
         if len(sheet.sheets) > 1:
@@ -196,14 +194,6 @@ class _JoinScreen:
         self.project.keep(TOOL, file=None)
         self.project.set_steps(TOOL, [])
         self.frame.redraw()
-
-
-def _answer(option: Option) -> tuple[Words, object]:
-    """A button's label for an option that an error proposes, and the value that it sets."""
-    if option.name == "on" and isinstance(option.value, list | dict):
-        key = option.value if isinstance(option.value, dict) else {n: n for n in option.value}
-        return Message("Join on {key}", key=Names(key)), key
-    return ANSWERS[option], option.value
 
 
 def _key_select(label: Message, columns: list[str], chosen: list[str]) -> ui.select:

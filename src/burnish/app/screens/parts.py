@@ -9,7 +9,7 @@ from nicegui import ui
 from burnish.app.frame import Frame
 from burnish.app.store import edits
 from burnish.app.widgets import box, button, icon_button, select, text
-from burnish.messages import Message, Option, Words
+from burnish.messages import Joined, Message, Names, Option, Words
 from burnish.messages.values import offered_options
 
 if TYPE_CHECKING:
@@ -31,8 +31,6 @@ ANSWERS = {
     Option("day_first", False): Message("The month comes first"),
     Option("decimal", "."): Message("The point marks decimals: 1,234.5"),
     Option("decimal", ","): Message("The comma marks decimals: 1.234,5"),
-    Option("unpivot", True): Message("Turn the periods into rows"),
-    Option("all_sheets", True): Message("Stack all the sheets"),
 }
 NOTES_SHOWN = 40
 
@@ -81,7 +79,7 @@ def type_select(frame: Frame, column: str, held: "ColumnType | None", label: Wor
         found = Message("{found} (automatic)", found=type_name(held))
 
     async def choose(kind: str) -> None:
-        edit = edits.set_type(column, kind or None)
+        edit = edits.add_option("types", {column: kind or None})
         if held is None:
             frame.change(edit)
             return
@@ -96,28 +94,46 @@ def type_select(frame: Frame, column: str, held: "ColumnType | None", label: Wor
     return field
 
 
+def answer_label(option: Option) -> Message | None:
+    """What a button says that sets an option. None for one that no screen sets."""
+    match option.name, option.value:
+        case "day_first" | "decimal", _:
+            return ANSWERS[option]
+        case "header_row", 0:
+            return Message("It has no header")
+        case "cell_range", cells:
+            return Message("Use the cells {cells}", cells=cells)
+        case "unpivot", True:
+            return Message("Turn the periods into rows")
+        case "all_sheets", True:
+            return Message("Stack all the sheets")
+        case "rename", dict():
+            return Message("Stack them as one column")
+        case "types", dict(types):
+            return Message("Read it as: {kind}", kind=Joined(KINDS[k] for k in types.values()))
+        case "on", list(key) | dict(key):
+            return Message("Join on {key}", key=Names(key))
+    return None
+
+
 def answer_buttons(frame: Frame, message: Message, primary: bool = False) -> None:
     """A button for each option that a note or an error proposes."""
     for option in offered_options(message):
-        if option.name == "types" and isinstance(option.value, dict):
-            [(column, kind)] = option.value.items()
-            label: Words = Message("Read it as: {kind}", kind=KINDS[kind])
-            edit = edits.set_type(column, kind)
-        elif isinstance(option.value, bool | str) and option in ANSWERS:
-            label, edit = ANSWERS[option], edits.set_options(**{option.name: option.value})
-        else:
-            continue
-        button(label, partial(frame.change, edit), primary=primary).classes("small")
+        if label := answer_label(option):
+            answer = partial(frame.change, edits.add_option(option.name, option.value))
+            button(label, answer, primary=primary).classes("small")
+
+
+def has_answer(note: Words) -> bool:
+    """Whether a note proposes something that a button can do."""
+    return isinstance(note, Message) and any(map(answer_label, offered_options(note)))
 
 
 def notes(frame: Frame, messages: Sequence[Words], is_urgent: Callable[[Words], bool]) -> None:
     """What was set aside or only read. What is not urgent, and offers no choice, is folded away."""
-
-    def stands_out(note: Words) -> bool:
-        return is_urgent(note) or (isinstance(note, Message) and any(offered_options(note)))
-
-    _draw_notes(frame, [note for note in messages if stands_out(note)], "remark warning")
-    if others := [note for note in messages if not stands_out(note)]:
+    leading = [note for note in messages if is_urgent(note) or has_answer(note)]
+    _draw_notes(frame, leading, "remark warning")
+    if others := [note for note in messages if note not in leading]:
         title = Message("How the cells were read ({count:,})", count=len(others))
         with ui.expansion(str(title)).props("dense").classes("folded"):
             _draw_notes(frame, others, "remark")

@@ -21,6 +21,13 @@ async def show(frame: Frame) -> None:
             Message("The project is plain files in this folder. Run either of these there."),
             "aside",
         )
+        if (origin := project.record.made_from) in frame.workspace.project_keys():
+            with frame.link("reproduce", origin):
+                text(
+                    Message(
+                        'It began from "{name}", which has the steps before these.', name=origin
+                    )
+                )
         _listing(Message("Folder"), str(project.folder), "folder")
         _listing(Message("In a terminal"), as_commands(steps), "commands")
         _listing(Message("In Python"), as_python(steps), "python")

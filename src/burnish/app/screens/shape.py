@@ -9,10 +9,10 @@ from nicegui import ui
 from burnish.app.frame import Frame
 from burnish.app.grid.grid import Grid
 from burnish.app.screens.marks import MarkedTable
-from burnish.app.screens.parts import History, size_of
+from burnish.app.screens.parts import History, has_answer, notes, size_of
 from burnish.app.store import edits
 from burnish.app.transfer import DropZone
-from burnish.app.widgets import box, button, heading, icon_button, select, text
+from burnish.app.widgets import box, button, heading, icon_button, select, text, text_input
 from burnish.jobs.clean.result import Cleaned
 from burnish.messages import Message, Words
 
@@ -31,6 +31,8 @@ async def show(frame: Frame) -> None:
             size.set_text(str(size_of(cleaned.table)))
             Grid(MarkedTable(cleaned, frame.project.settings.decisions).view())
     with panel:
+        if cleaned:
+            notes(frame, [note for note in cleaned.raw.notes if has_answer(note)], lambda _: True)
         _draw_switches(frame, cleaned)
         _draw_renaming(frame, cleaned)
 
@@ -106,15 +108,14 @@ def _draw_renaming(frame: Frame, cleaned: Cleaned | None) -> None:
     heading(Message("Rename a column"), 3)
     text(Message("To stack two columns as one, give one the other's name."), "aside")
     for old, new in renamed.items():
-        others = {name: each for name, each in renamed.items() if name != old}
         with box("line file"):
             text(Message("{before} → {after}", before=old, after=new), "grow")
-            take_back = partial(frame.change, edits.set_options(rename=others))
+            take_back = partial(frame.change, edits.add_option("rename", {old: None}))
             icon_button("close", Message("Take back"), take_back)
 
     async def rename() -> None:
         if column.value and (name := (field.value or "").strip()):
-            edit = edits.set_options(rename=renamed | {column.value: name})
+            edit = edits.add_option("rename", {column.value: name})
             await _apply(frame, cleaned, edit)
 
     column: ui.select | ui.input
@@ -122,11 +123,7 @@ def _draw_renaming(frame: Frame, cleaned: Cleaned | None) -> None:
         names = [name for name in cleaned.raw.cells.columns if name not in renamed.values()]
         column = select(Message("Column"), names)
     else:
-        column = _input(Message("Column"))
-    field = _input(Message("New name"))
+        column = text_input(Message("Column"))
+    field = text_input(Message("New name"))
     field.on("keydown.enter", rename)
     button(Message("Rename"), rename)
-
-
-def _input(label: Words) -> ui.input:
-    return ui.input(str(label)).props("outlined dense stack-label")

@@ -11,13 +11,14 @@ from nicegui import ui
 from burnish.app.frame import Frame
 from burnish.app.grid.grid import Grid
 from burnish.app.grid.view import Mark, View
-from burnish.app.screens.parts import History, answer_buttons, notes, size_of, type_select
+from burnish.app.screens.parts import ANSWERS, History, answer_buttons, notes, size_of, type_select
 from burnish.app.store import edits
 from burnish.app.store.tables import NamedFile
-from burnish.app.widgets import box, button, empty, heading, select, text
+from burnish.app.widgets import box, button, empty, heading, select, text, text_input
 from burnish.app.work import Job, wait
 from burnish.cells.text import as_text
 from burnish.errors import BurnishError, Cancelled, ColumnError
+from burnish.files.options import ReadOptions
 from burnish.files.preview import Preview
 from burnish.jobs.clean.result import Cleaned
 from burnish.jobs.preview import preview
@@ -166,11 +167,25 @@ class _SheetScreen:
             self._draw_sheets(sheet)
         if sheet and sheet.is_sheet:
             self._option(Message("Header row"), "header_row", _header_rows(sheet), _header(sheet))
+            self._draw_range()
         if sheet is None or sheet.encoding:
-            found = sheet and sheet.encoding and ENCODINGS.get(sheet.encoding, sheet.encoding)
+            encoding = (sheet.encoding or "") if sheet else ""
+            found = ENCODINGS.get(encoding, encoding)
             self._option(Message("Encoding"), "encoding", ENCODINGS, found)
         box("grow")
         History(self.frame)
+
+    def _draw_range(self) -> None:
+        stated = self.options.get("cell_range", "")
+
+        def choose() -> None:
+            typed = field.value.strip().upper()
+            if typed != stated:
+                ReadOptions(cell_range=typed or None)  # it refuses what is no range
+                self.frame.change(edits.set_options(cell_range=typed or None, header_row=None))
+
+        field = text_input(Message("Cell range"), stated).classes("narrow")
+        field.props('placeholder="B2:F40"').on("keydown.enter", choose).on("blur", choose)
 
     def _draw_sheets(self, sheet: Preview) -> None:
         """While all the sheets are stacked, the list only chooses which is on show."""
@@ -200,7 +215,7 @@ class _SheetScreen:
         def choose(event: Any) -> None:
             options = {name: None if event.value == "" else event.value}
             if name == "sheet":
-                options["header_row"] = None
+                options |= {"header_row": None, "cell_range": None}
             self.frame.change(edits.set_options(**options))
 
         select(label, {"": automatic} | choices, "" if stated is None else stated, choose)
@@ -227,12 +242,12 @@ class _SheetScreen:
 
     def _draw_answers(self) -> None:
         """The answers that were given to questions, so that they can be changed."""
-        orders = {True: Message("The day comes first"), False: Message("The month comes first")}
-        marks = {".": "1,234.5", ",": "1.234,5"}
-        if "day_first" in self.options:
-            self._option(Message("Dates"), "day_first", dict(orders), None)
-        if "decimal" in self.options:
-            self._option(Message("Numbers"), "decimal", dict(marks), None)
+        for name, label in {"day_first": Message("Dates"), "decimal": Message("Numbers")}.items():
+            if name in self.options:
+                answers = {
+                    each.value: words for each, words in ANSWERS.items() if each.name == name
+                }
+                self._option(label, name, dict(answers), None)
 
     def _focused(self, _: int | None, letter: str) -> None:
         if not (self.sheet and self.cleaned and self.other_type):

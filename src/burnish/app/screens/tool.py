@@ -4,44 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from burnish.app.frame import Frame
 from burnish.app.store.project import Project
 from burnish.app.store.tables import NamedFile
 from burnish.app.transfer import download
 from burnish.app.widgets import button
-from burnish.app.work import Job, run, wait
-from burnish.control import Control
-from burnish.errors import BurnishError
-from burnish.messages import Message, Words, current_language
+from burnish.app.work import run
+from burnish.messages import Message, Words
 from burnish.outputs import Earlier, Output, save_all
-
-T = TypeVar("T")
 
 
 def clean_input(project: Project) -> NamedFile:
     """The clean table as a file for a job, under the project's name. Call it from that job."""
     return NamedFile(project.clean_file(), project.name)
-
-
-async def remembered(
-    project: Project, tool: str, asked: object, work: Callable[[Control], T], label: Words
-) -> T:
-    """Wait for a job. While the table and what is `asked` stay the same, it is run only once."""
-    key = project.fingerprint, current_language(), asked
-    held_key, job = project.memory.get(tool, (None, None))
-    if held_key != key:
-        if job:
-            job.cancel()
-        job = Job(work)
-        project.memory[tool] = key, job
-    try:
-        result: T = await wait(job, label)
-    except BurnishError:
-        project.memory.pop(tool, None)
-        raise
-    return result
 
 
 def result_buttons(frame: Frame, tool: str, name: Words, output: Callable[[Path], Output]) -> None:

@@ -11,7 +11,7 @@ from burnish.app.store.record import Correction, Decision, Settings
 Edit: TypeAlias = Callable[[Settings], Settings]
 
 # These give the table other columns, so what was said of a column or a cell no longer holds.
-FINDING_THE_TABLE = frozenset({"sheet", "header_row", "encoding"})
+FINDING_THE_TABLE = frozenset({"sheet", "cell_range", "header_row", "encoding"})
 NAMING_COLUMNS = frozenset({"types", "rename", "fill_down"})
 # These move cells to other columns, or change what a cell is taken to hold.
 MOVING_CELLS = FINDING_THE_TABLE | {"all_sheets", "unpivot", "rename", "fill_down"}
@@ -33,12 +33,14 @@ def set_options(**options: Any) -> Edit:
     return edit
 
 
-def set_type(column: str, kind: str | None) -> Edit:
-    """Name a column's type, or with None leave it to its cells."""
+def add_option(name: str, value: object) -> Edit:
+    """Set one keyword. A mapping is added to what it holds, and its Nones are taken out."""
 
     def edit(settings: Settings) -> Settings:
-        types = settings.options.get("types", {}) | {column: kind}
-        return set_options(types={name: each for name, each in types.items() if each})(settings)
+        if not isinstance(value, dict):
+            return set_options(**{name: value})(settings)
+        merged = settings.options.get(name, {}) | value
+        return set_options(**{name: {key: each for key, each in merged.items() if each}})(settings)
 
     return edit
 

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
-from burnish.app.store.record import Record, Settings, Step, read_record, write_record
+from burnish.app.store.record import Record, Settings, Step, is_inside, read_record, write_record
 from burnish.app.store.review import review_workbook
 from burnish.app.store.tables import Tables, undecided_keywords
 from burnish.control import Control
+from burnish.errors import BurnishError
 from burnish.outputs import Earlier, Output, save_all
 
 if TYPE_CHECKING:
@@ -153,10 +154,16 @@ class Project:
         with self._writing:
             self._save(tools=self.record.tools | {tool: self.kept(tool) | self._plain(values)})
 
+    def file(self, name: str) -> Path:
+        """A file by its saved path from the project's folder, which that path may not leave."""
+        if not is_inside(name):
+            raise BurnishError("The project names {path}, which is outside its folder.", path=name)
+        return self.folder / name
+
     def path(self, tool: str, name: str) -> Path:
         """A place for one of a tool's files."""
         (self.folder / tool).mkdir(exist_ok=True)
-        return self.folder / tool / name
+        return self.file(f"{tool}/{name}")
 
     def set_steps(self, tool: str, steps: Sequence[Step]) -> None:
         """Save how to reproduce a tool's result. Paths are kept relative to the folder."""

@@ -1,5 +1,6 @@
 """What `project.json` holds, and how files of earlier formats are brought up to date."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -14,7 +15,7 @@ FORMAT = 1
 MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
 # The keywords of `clean` that the screens set. None of them names a file.
 OPTIONS = frozenset(
-    {"sheet", "header_row", "encoding", "day_first", "decimal", "types"}
+    {"sheet", "cell_range", "header_row", "encoding", "day_first", "decimal", "types"}
     | {"all_sheets", "rename", "unpivot", "fill_down", "fill", "drop_duplicates"}
 )
 
@@ -69,6 +70,12 @@ class Step(msgspec.Struct, frozen=True):
     save: str | None = None
     command: str | None = None
     listed: list[str] = []
+
+    def __post_init__(self) -> None:
+        """Values are quoted when a step is spelt, and these names are not."""
+        names = [self.function, *(self.command or "").split(" "), *self.options]
+        if odd := [name for name in names if not re.fullmatch(r"[a-z_.]*", name)]:
+            raise ValueError(odd[0])
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True):

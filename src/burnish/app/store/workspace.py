@@ -30,7 +30,7 @@ class Workspace:
             raise cannot_write(folder, error) from error
         shutil.rmtree(folder / INCOMING, ignore_errors=True)
 
-    def keys(self) -> list[str]:
+    def project_keys(self) -> list[str]:
         """Every project's key, the last changed first."""
         records = sorted(self.folder.glob(f"*/{RECORD}"), key=lambda path: -path.stat().st_mtime)
         return [record.parent.name for record in records]
@@ -45,9 +45,12 @@ class Workspace:
 
     def open(self, key: str) -> Project:
         """A project that is about to be shown. Those used longest ago give up their memory."""
-        if key not in self.keys():
+        if key not in self.project_keys():
             raise BurnishError('There is no project "{name}" in this folder.', name=key)
-        self._open[key] = self._open.pop(key, None) or Project(self.folder / key)
+        if key not in self._open:
+            _refuse_links(self.folder / key)
+            self._open[key] = Project(self.folder / key)
+        self._open[key] = self._open.pop(key)
         for idle in list(self._open.values())[:-PROJECTS_IN_MEMORY]:
             idle.release()
         return self._open[key]
@@ -62,7 +65,8 @@ class Workspace:
     ) -> Project:
         """A new project with its own copy of these files."""
         name = name or files[0].stem
-        folder = next(path for path in _numbered(self.folder / plain_name(name)) if _is_free(path))
+        first = self.folder / plain_name(name.replace(".", "_"))
+        folder = next(path for path in _numbered(first) if _is_free(path))
         folder.mkdir()
         settings = Settings(
             files=tuple(self.copy_in(file, folder) for file in files),
@@ -103,7 +107,7 @@ class Workspace:
         folder.mkdir(parents=True)
         given = PurePath(name.replace("\\", "/"))
         suffix = re.sub(r"[^\w.]", "", given.suffix)[:10]
-        return folder / (plain_name(given.stem, keep_dots=True) + suffix)
+        return folder / (plain_name(given.stem) + suffix)
 
     def uploaded(self, ticket: str) -> Path:
         """The file that was uploaded to `incoming`, by the name of its folder."""
@@ -111,16 +115,25 @@ class Workspace:
         return next(next(folder for folder in folders if folder.name == ticket).iterdir())
 
 
-def plain_name(name: str, keep_dots: bool = False) -> str:
-    """A name that every file system takes, and that neither a shell nor an address trips on.
+def plain_name(name: str) -> str:
+    """A name that every file system takes, and that no shell expands.
 
-    >>> plain_name("../2024 销售: Q1"), plain_name("con")
-    ('2024 销售_ Q1', 'con_')
+    >>> plain_name("../2024 《销售》: Q1"), plain_name("con")
+    ('2024 《销售》_ Q1', 'con_')
     """
-    name = re.sub(r"[^\w .()（）-]" if keep_dots else r"[^\w ()（）-]", "_", name)
+    name = re.sub(r"""[\x00-\x1f<>:"/\\|?*$`!%]""", "_", name)
     name = name[:MOST_NAME_LENGTH].strip(" ._-") or "table"
     is_device = re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name)  # on Windows
     return f"{name}_" if is_device else name
+
+
+def _refuse_links(folder: Path) -> None:
+    """A project may have come from someone else, and a link in it could lead to any file."""
+    if link := next((path for path in (folder, *folder.rglob("*")) if path.is_symlink()), None):
+        raise BurnishError(
+            "{path} is a link, and the app reads only its own folder. Put a copy in its place.",
+            path=link,
+        )
 
 
 def _numbered(path: Path) -> Iterator[Path]:
