@@ -86,13 +86,13 @@ def figure(chart: Chart, **config: object) -> dict[str, Any]:
     return plotly_figure(chart) | {"config": {"displayModeBar": False, **config}}
 
 
-def report_frame(path: Path) -> ui.element:
-    """A saved report, which fills its container."""
+def report_frame(path: Path, style: str = "") -> ui.element:
+    """A saved report, which fills its container. `style` is CSS to add to its own."""
     frame = ui.element("iframe").classes("report-frame")
     frame.props.update({"src": url_of(path, inline=True), "title": str(Message("The report"))})
     restyle = f"""(event) => {{
       const page = event.target.contentDocument;
-      page.head.appendChild(page.createElement("style")).textContent = {IN_THE_APP!r};
+      page.head.appendChild(page.createElement("style")).textContent = {IN_THE_APP + style!r};
     }}"""
     return frame.on("load", js_handler=restyle)
 

@@ -16,10 +16,11 @@ from burnish.app.modelling.saved import OpenModel, model_bar, open_model
 from burnish.app.results import download_menu, result_of
 from burnish.app.screens.parts import ANSWERS
 from burnish.app.transfer import DropZone
-from burnish.app.widgets import blocks, box, heading, text
+from burnish.app.widgets import blocks, box, button, heading, text
 from burnish.cells.text import as_text
 from burnish.jobs.evaluate.result import Evaluation
-from burnish.messages import Joined, Message
+from burnish.messages import Joined, Message, Option
+from burnish.messages.values import offered_options
 from burnish.outputs import Output
 
 TOOL = "predictions"
@@ -136,6 +137,17 @@ class NewFile:
             answers = {each.value: words for each, words in ANSWERS.items() if each.name == name}
             form.select(name, label, dict(answers), clearable=True)
 
+    def _draw_answers(self, refusal: Message) -> None:
+        """A button for each way in which a file that reads two ways could be read."""
+
+        def take(option: Option) -> None:
+            self._form.set(**{option.name: option.value})
+            self._frame.redraw()
+
+        for option in offered_options(refusal):
+            if option.name in READING and option in ANSWERS:
+                button(ANSWERS[option], partial(take, option))
+
     def _options(self) -> dict[str, Any]:
         """The keywords of `predict` that the choices stand for, beside those of reading."""
         form, has_classes = self._form, bool(len(self._opened.model.classes))
@@ -153,10 +165,10 @@ class NewFile:
         files = [project.file(name) for name in self._form["files"]]
         options, reading = self._options(), self._form.options(*READING)
         work = partial(predict_files, opened, files, options, reading)
-        inputs = opened.path, files, options, reading
+        inputs, label = (opened.path, files, options, reading), Message("Predicting")
         self._downloads.clear()
         with self._result.clear():
-            predicted = await result_of(project, TOOL, inputs, work, Message("Predicting"))
+            predicted = await result_of(project, TOOL, inputs, work, label, self._draw_answers)
             if predicted is None:
                 return
             project.set_steps(TOOL, [predicted.step])

@@ -26,12 +26,12 @@ REASONS = 3  # in the file that the reproducing step writes
 async def show(frame: Frame) -> None:
     """Draw the screen."""
     opened = await open_model(frame)
-    cleaned = opened and await frame.cleaned()
-    if opened is None or cleaned is None:
+    if opened is None or (cleaned := await frame.cleaned()) is None:
         return
 
-    def prepare(_: Control) -> list[CellInput]:
+    def prepare(control: Control) -> list[CellInput]:
         _ = opened.model.explainer  # it takes a moment, and only once
+        control.checkpoint()
         return cell_inputs(opened.model, cleaned)
 
     made_from = opened.saved.number, frame.project.fingerprint

@@ -45,7 +45,7 @@ def predict_files(
     model, data = opened.model, named(files)
     if "gain" in options:
         plan = burnish.predict(model, data, **options | {"reasons": 0}, **reading).plan
-        options = options | ({"top": plan.rows} if plan.rows else {})
+        options = options | ({"top": plan.rows} if plan and plan.rows else {})
         control.checkpoint()
     predictions = burnish.predict(model, data, **options, **reading)
     control.checkpoint()

@@ -16,6 +16,12 @@ from burnish.report.page import Chart, shown
 from burnish.scoring.metrics import METRICS
 
 REFRESH_SECONDS = 0.5
+LEAST_SECONDS_DRAWN = 10
+STATUS = {
+    Stage.PREPARING: Message("Getting ready. A computer's first search takes longer to start."),
+    Stage.SEARCHING: Message("Trying models, and tuning the best of them"),
+    Stage.FINISHING: Message("Finishing with the best model so far"),
+}
 
 
 async def watch(frame: Frame, search: Search) -> None:
@@ -50,7 +56,7 @@ async def watch(frame: Frame, search: Search) -> None:
         status.set_text(str(_status(search)))
         if search.scores:
             best.set_text(shown(search.scores[-1][1]))
-            chart.update_figure(figure(_score_chart(search), staticPlot=True))
+        chart.update_figure(figure(_score_chart(search), staticPlot=True))
         await asyncio.sleep(REFRESH_SECONDS)
     try:
         await search.result()
@@ -61,12 +67,10 @@ async def watch(frame: Frame, search: Search) -> None:
 
 
 def _status(search: Search) -> Message:
-    latest = search.progress[-1] if search.progress else None
     if search.control.stopped:
-        return Message("Finishing with the best model so far")
-    if latest is None or latest.stage is not Stage.SEARCHING:
-        return latest.message if latest else Message("Starting")
-    return Message("Trying models, and tuning the best of them")
+        return STATUS[Stage.FINISHING]
+    stage = search.progress[-1].stage if search.progress else Stage.READING
+    return STATUS.get(stage, Message("Reading and cleaning the table"))
 
 
 def _figure(label: Message, value: str) -> ui.label:
@@ -87,7 +91,7 @@ def _score_chart(search: Search) -> Chart:
         "marker": {"size": [6] * len(scores) + [0], "opacity": 1, "line": {"width": 0}},
     }
     higher_wins = METRICS[search.aim.metric].higher_wins
-    end = max(search.seconds * 1.03, search.options.get("time", 0))
+    end = max(search.seconds * 1.03, search.options.get("time", LEAST_SECONDS_DRAWN))
     direction = Message("higher is better") if higher_wins else Message("lower is better")
     layout = {
         "xaxis": {"range": [0, end], "title": {"text": Message("seconds")}, "zeroline": False},

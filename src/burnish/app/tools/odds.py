@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
+import polars as pl
+
 import burnish
 from burnish import odds
 from burnish.app.form import Form
@@ -12,6 +14,7 @@ from burnish.app.grid.grid import Grid
 from burnish.app.results import download_menu, named, result_of
 from burnish.app.store.record import Step
 from burnish.app.widgets import blocks, box, heading, problem, text
+from burnish.cells.text import as_text
 from burnish.errors import BurnishError
 from burnish.files.options import ReadOptions
 from burnish.jobs.odds.market import Market, book_market, implied_market, price_market
@@ -20,6 +23,8 @@ from burnish.messages import Message, Words
 from burnish.outputs import Output
 
 TOOL = "odds"
+MOST_OUTCOMES = 100
+DECIMALS = 4  # on the screen; a download has every digit
 DEFAULTS: dict[str, Any] = {
     "question": "implied",
     "odds": "2.10 3.40 3.60",
@@ -31,7 +36,7 @@ DEFAULTS: dict[str, Any] = {
     "winners": 1,
     "columns": [],
     "result": None,
-    "outcomes": "",
+    "outcomes": [],
     "ragged": False,
 }
 QUESTIONS = {
@@ -69,7 +74,7 @@ class OddsScreen:
         self._frame = frame
         self._project = frame.project if frame.has_project else None
         self._form = Form(self._project, TOOL, DEFAULTS, self._refresh)
-        self._drawn_for: str | None = None
+        self._drawn_for: object = None  # the choices that decide which boxes there are
 
     async def draw(self) -> None:
         """Draw the question that was last asked."""
@@ -84,8 +89,8 @@ class OddsScreen:
     async def _refresh(self) -> None:
         question = self._form["question"]
         self._answer.clear()
-        if question != self._drawn_for:
-            self._drawn_for = question
+        if self._drawn_for != (question, self._form["result"]):
+            self._drawn_for = question, self._form["result"]
             with self._boxes.clear():
                 await self._draw_boxes(question)
         with self._answer:
@@ -116,9 +121,12 @@ class OddsScreen:
         if cleaned := await self._frame.cleaned():
             form, columns = self._form, list(cleaned.recipe.columns)
             form.several("columns", Message("Columns of odds, one for each outcome"), columns)
-            with box("fields"):
-                form.select("result", Message("Column of what happened, if any"), columns, True)
-                form.text("outcomes", Message("Its value for each column of odds, such as H D A"))
+            result = Message("Column of what happened, to compare the methods")
+            form.select("result", result, columns, clearable=True)
+            if form["result"]:
+                values = as_text(cleaned.plain[form["result"]]).drop_nulls().unique().sort()
+                order = Message("What each column of odds stands for, in the same order")
+                form.several("outcomes", order, values.head(MOST_OUTCOMES).to_list())
             form.checkbox("ragged", Message("A blank price means that there is no such runner"))
 
     def _answer_market(self, work_out: Callable[[Form], tuple[Market, Step]]) -> None:
@@ -136,9 +144,9 @@ class OddsScreen:
         if len(form["columns"]) < 2:
             text(Message("Choose two or more columns of odds."), "aside")
             return
-        options = form.options("columns", "method", "winners", "format", "ragged", "result")
-        if form["result"] and form["outcomes"]:
-            options["outcomes"] = _items(form["outcomes"])
+        options = form.options("columns", "method", "winners", "format", "ragged")
+        if form["result"] and len(form["outcomes"]) == len(form["columns"]):
+            options |= form.options("result", "outcomes")
         # The file as it was saved is best, since cleaning may take fractional odds for dates.
         reading = project.keywords()
         is_as_saved = len(project.data) == 1 and reading.keys() <= READING_OPTIONS
@@ -162,10 +170,11 @@ class OddsScreen:
         if table is None:
             return
         project.set_steps(TOOL, [step])
-        blocks(table.overview())
         added = table.rows[:, -len(form["columns"]) - 3 :]  # then overround, hold and reason
-        Grid(added.hstack(table.rows.drop(added.columns))).classes("boxed")
+        rounded = added.with_columns(pl.selectors.float().round(DECIMALS))
         download_menu({Message("The table with its probabilities"): output})
+        Grid(rounded.hstack(table.rows.drop(added.columns))).classes("boxed")
+        blocks(table.overview())
 
 
 def _implied(form: Form) -> tuple[Market, Step]:

@@ -20,6 +20,11 @@ from burnish.outputs import Output
 
 TOOL = "projection"
 MOST_ROW_NAMES = 1000  # a row that labels the samples stands near the top
+# The toolbar already gives the title, and the map should show the effect of each choice.
+MAP_IN_SIGHT = (
+    "h1, h1 + .aside { display: none } body { padding-top: 0 } h2 { margin-block: 1rem .5rem }"
+    "nav { flex-wrap: nowrap; overflow-x: auto; white-space: nowrap } figure { margin-top: 0 }"
+)
 DEFAULTS: dict[str, Any] = {
     "method": "pca",
     "color": None,
@@ -121,7 +126,7 @@ class ProjectionScreen:
             drawn = await result_of(project, TOOL, step, work, Message("Mapping the table"))
             if drawn is None:
                 return
-            report_frame(drawn.report)
+            report_frame(drawn.report, MAP_IN_SIGHT)
         project.set_steps(TOOL, [step])
 
         def table(which: int) -> Output:

@@ -44,7 +44,7 @@ class FoundFaults:
         if "group" not in faults:
             faults = faults.with_columns(group=None)
         faults = faults.with_columns(series=series.explode().drop_nulls())
-        return faults.cast(dict(FAULT_FIELDS))
+        return faults.cast(FAULT_FIELDS)
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,8 @@ def decide(
     faults = found.faults.join(
         _verdicts(verdicts), FAULT_FIELDS.names(), "left", nulls_equal=True, maintain_order="left"
     )
-    repaired = found.repaired.decide(
-        accept=faults.filter(mend=True)["fault"], reject=faults.filter(mend=False)["fault"]
-    )
+    accept, reject = (faults.filter(mend=mend)["fault"].to_list() for mend in (True, False))
+    repaired = found.repaired.decide(accept, reject)
     keywords = dict(found.keywords)
     with ONE_WRITER:
         control.checkpoint()
