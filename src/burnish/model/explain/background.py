@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from burnish.features.matrix import Counts, Matrix, as_float32
 from burnish.folds import Floats, Rows
@@ -64,6 +65,19 @@ class Background:
         edges = _normal_quantiles(len(self.quantiles))
         places: Rows = np.searchsorted(edges, scores)
         return places
+
+    def is_novel(self, points: Matrix, space: PointSpace) -> NDArray[np.bool_]:
+        """Which cells have a level, a size or a gap that no quantile has; shape (rows, columns)."""
+        lowest, highest = np.fmin.reduce(self.quantiles), np.fmax.reduce(self.quantiles)
+        has_gaps = np.isnan(self.quantiles).any(axis=0)
+        is_within = (points >= lowest) & (points <= highest)
+        is_met = np.where(np.isnan(points), has_gaps, is_within)
+        for coordinate in space.categories:
+            is_met[:, coordinate] = np.isin(points[:, coordinate], self.quantiles[:, coordinate])
+        rows, coordinates = np.nonzero(~is_met)
+        is_novel = np.zeros((len(points), space.n_columns), bool)
+        is_novel[rows, space.owners[coordinates]] = True
+        return is_novel
 
     def points(self, places: Rows, owners: Counts) -> Matrix:
         """The points of drawn rows, shape (rows, coordinates)."""
@@ -149,7 +163,7 @@ def _without_lone_values(points: Matrix) -> Matrix:
 
 
 def _representatives(
-    exact: Matrix, blurred: Matrix, *, is_code: np.ndarray, is_score: np.ndarray
+    exact: Matrix, blurred: Matrix, *, is_code: NDArray[np.bool_], is_score: NDArray[np.bool_]
 ) -> Matrix:
     """One column's quantiles, from its strata of shape (quantiles, rows, coordinates).
 

@@ -19,12 +19,8 @@ from burnish.model.explain.surrogate import Surrogate
 from burnish.parallel.threads import spans
 
 CHUNK_CELLS = 4_000_000  # of points that are held at once
-LARGE_REMAINDER = 0.4  # in standard deviations of the model's answers
-# A large remainder as a part of the total size of its row's shares. Past the first, its cause is
-# looked for. Past the second, with no cause found, the leading reason is wrong half the time.
-ASKED_PART, ROUGH_PART = 0.25, 0.5
-MOST_PROBED = 24  # columns of a row with a large remainder; each costs a prediction
-SOLE_CAUSE = 0.5  # a large remainder is accounted for, if so much of it is one column's
+LARGE_REMAINDER = 0.25  # in standard deviations of the model's answers
+ROUGH_PART = 0.75  # of the total size of a row's shares; a larger remainder may reorder its reasons
 
 
 @dataclass(frozen=True)
@@ -55,7 +51,7 @@ class Shares:
     base: Floats
     contributions: Floats
     prediction: Floats
-    is_rough: NDArray[np.bool_]  # a large remainder could not be traced to any column
+    is_rough: NDArray[np.bool_]  # the remainder is nearly as large as all the shares
     fit: Fit
 
     def take(self, rows: Rows) -> "Shares":
@@ -125,46 +121,44 @@ class Explainer:
     def _contributions(
         self, points: Matrix, values: Floats, outputs: Rows
     ) -> tuple[Floats, Floats, NDArray[np.bool_]]:
-        """The contributions, the remainders that they include, and which rows are rough.
+        """The contributions, the remainders that had to be shared out, and which rows are rough.
 
-        A small remainder goes to the columns in proportion to their shares. A large one often has
-        one cause that the background lacks, such as a rare category, so the model itself is asked.
+        The surrogate's errors grow more slowly than its shares, so a remainder is shared out by
+        their square roots.
         """
-        shapley = self.surrogate.shapley_values(points, outputs)
-        remainders = _own(values, outputs) - self.surrogate.mean[outputs] - shapley.sum(axis=1)
-        sizes = np.abs(shapley).sum(axis=1, keepdims=True)
-        weights = np.where(sizes > 0, np.abs(shapley), 1)
-        weights /= weights.sum(axis=1, keepdims=True)
-
-        spreads = self.surrogate.spreads[outputs]
-        is_large = np.abs(remainders) > LARGE_REMAINDER * spreads
-        is_rough = is_large & (np.abs(remainders) > ROUGH_PART * sizes[:, 0])
-        is_asked = is_large & (np.abs(remainders) > ASKED_PART * sizes[:, 0]) & (spreads > 0)
-        if len(asked := np.flatnonzero(is_asked)):
-            traced = self._traced(points[asked], remainders[asked], outputs[asked])
-            total = traced.sum(axis=1, keepdims=True)
-            caused = traced / total.clip(1) + weights[asked] * (1 - total).clip(0)
-            has_cause = traced.max(axis=1) >= SOLE_CAUSE * total[:, 0].clip(1)
-            weights[asked[has_cause]] = caused[has_cause]
-            is_rough[asked[has_cause]] = False
-        return shapley + remainders[:, None] * weights, remainders, is_rough
+        shares = self.surrogate.shapley_values(points, outputs)
+        remainders = _own(values, outputs) - self.surrogate.mean[outputs] - shares.sum(axis=1)
+        least = LARGE_REMAINDER * self.surrogate.spreads[outputs]
+        if len(large := np.flatnonzero(np.abs(remainders) > least)):
+            traced = self._traced(points[large], remainders[large], outputs[large])
+            shares[large] += traced
+            remainders[large] -= traced.sum(axis=1)
+        sizes = np.abs(shares)
+        weights = np.where(sizes.any(axis=1, keepdims=True), np.sqrt(sizes), 1)
+        shares += remainders[:, None] * weights / weights.sum(axis=1, keepdims=True)
+        if self.space.n_columns == 1:  # its share is the whole, whatever the surrogate says
+            remainders[:] = 0
+        is_rough = np.abs(remainders) > np.maximum(least, ROUGH_PART * sizes.sum(axis=1))
+        return shares, remainders, is_rough
 
     def _traced(self, points: Matrix, remainders: Floats, outputs: Rows) -> Floats:
-        """The part of a row's remainder that goes away when one column takes its median.
+        """What of each remainder is due to cells that the surrogate never met, by row and column.
 
-        The shape is (rows, columns). The parts are rounded, so that a row gets the same alone as
-        in a batch, and squared, so that many small ones count for little.
+        A rare category or an extreme number may be a row's main reason. So the model itself is
+        asked how much of the remainder goes away when that cell takes its column's median.
         """
+        is_novel = self.background.is_novel(points, self.space)
         median = self.background.quantiles[len(self.background.quantiles) // 2]
-        traced = np.zeros((len(points), self.space.n_columns))
-        columns = self.surrogate.boxes.leading_columns[:MOST_PROBED]
-        is_changed = self.space.owners == columns[:, None]
-        for span in spans(len(points), 1 + len(points) * is_changed.size // CHUNK_CELLS):
-            probes = np.where(is_changed, median, points[span, None]).reshape(-1, len(median))
+        rows, columns = np.nonzero(is_novel)
+        parts, batch = np.zeros(is_novel.shape), 1 + CHUNK_CELLS // len(median)
+        for at in range(0, len(rows), batch):
+            row, column = rows[at : at + batch], columns[at : at + batch]
+            probes = np.where(self.space.owners == column[:, None], median, points[row])
             missed = self.space.answers(probes) - self.surrogate.answers(probes)
-            left = _own(missed, outputs[span].repeat(len(columns))).reshape(-1, len(columns))
-            traced[span, columns] = 1 - left / remainders[span, None]
-        return np.square(traced.clip(0, 1).round(1))
+            parts[row, column] = 1 - _own(missed, outputs[row]) / remainders[row]
+        parts = parts.clip(0, 1).round(1)  # so that a row gets the same alone as in a batch
+        traced: Floats = remainders[:, None] * parts / parts.sum(axis=1, keepdims=True).clip(1)
+        return traced
 
 
 def _own(values: Floats, outputs: Rows) -> Floats:

@@ -10,7 +10,7 @@ which is Owen's (1972) form of the Shapley value. Gauss-Legendre quadrature give
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,14 +61,8 @@ class Boxes:
     @cached_property
     def mean(self) -> Floats:
         """The mean over the background of the sum of the leaves, for each output."""
-        return self.shares.prod(axis=1, dtype=float) @ self.values
-
-    @cached_property
-    def leading_columns(self) -> Rows:
-        """The columns, from the one whose leaves move the sum the most."""
-        sizes = np.abs(self.values).sum(axis=1) * self.shares.prod(axis=1)
-        reach = np.bincount(self.columns.ravel() + 1, sizes.repeat(MOST_DEPTH), self.n_columns + 1)
-        return np.argsort(-reach[1:], kind="stable")
+        mean: Floats = self.shares.prod(axis=1, dtype=float) @ self.values
+        return mean
 
     def shapley_values(self, inputs: Matrix, outputs: Rows) -> Floats:
         """Each row's values for its own output, shape (rows, columns)."""
@@ -184,5 +178,5 @@ def _add_shapley_values(
 
 
 @kernel
-def _inside(share: float, node: int) -> float:
+def _inside(share: Any, node: int) -> Any:
     return NODE_WEIGHTS[node] * (ONE - share) / (NODES[node] + (ONE - NODES[node]) * share)

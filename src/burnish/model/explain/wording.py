@@ -17,7 +17,7 @@ REASON_NOTE = "reason_note"
 LONGEST_CELL = 40  # characters; the row itself has the rest
 LEAST_POINTS = 0.05  # of probability; less would be shown as 0.0
 LEAST_PART = 0.001  # of a row's largest share, below which a number's share is only noise
-POOR_FIDELITY = 0.7  # below this, a row's leading reason is often not Shapley's
+POOR_FIDELITY = 0.6  # at 0.7, the reasons still agreed with Shapley values at an R² of 0.9
 LEAST_JUDGED_ROWS = 20  # the fidelity of fewer says more of those rows than of the model
 
 

@@ -1,5 +1,7 @@
 """How far down a ranked list to go: lift, precision and recall, and profit."""
 
+from typing import Any
+
 import numpy as np
 
 from burnish.messages import Message, Words
@@ -62,7 +64,7 @@ def _profit(ranking: Ranking, stakes: Stakes) -> Block:
     chosen, profit = ranking.advised(gain, cost)
     advised = {"mode": "markers", "x": [chosen], "y": [profit], "marker": {"size": 11}}
     at_random = {"x": [0, ranking.rows[-1]], "y": [0, ranking.profits(gain, cost)[-1]]}
-    traces = [
+    traces: list[dict[str, Any]] = [
         _profit_line(ranking, gain, cost, Message("Following the model")),
         GUIDE | at_random | {"name": Message("Picking at random")},
         advised | {"name": Message("Where to stop"), "hoverinfo": "skip"},
