@@ -31,7 +31,7 @@ from burnish.cleaning.recipe.step import Step
 from burnish.cleaning.rules.fill import filled, typical_value, with_keyed_blanks
 from burnish.cleaning.rules.registry import propose
 from burnish.cleaning.rules.repeats import repeated_rows
-from burnish.errors import find_column
+from burnish.errors import BurnishError, find_column
 from burnish.files.lists import vocabulary_for
 from burnish.files.raw import RawTable
 from burnish.ledger.choices import Choices
@@ -115,7 +115,13 @@ class Cleaning:
             choices = replace(choices, review=with_corrections(choices.review, written, self.raw))
         cleaned = self._run(choices)
         if choices.ids or choices.review:
-            choices.require_groups(cleaned.ledger.groups["id"])
+            try:
+                choices.require_groups(cleaned.ledger.groups["id"])
+            except BurnishError:
+                if self.target is None:
+                    raise
+                # They may be groups that rest on the target, which only a plain cleaning proposes.
+                replace(self, target=None, _proposals={}).decided(options)
         return cleaned
 
     def _run(self, choices: Choices) -> CleanTable:
