@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 import burnish
 from burnish.cleaning.options import CleanOptions
 from burnish.cleaning.spelling import channel
+from burnish.cleaning.spelling.contents import holds_people
 from burnish.cleaning.spelling.letters import oddness
 from burnish.cleaning.spelling.values import value_candidates
-from burnish.cleaning.spelling.words import _with_word
+from burnish.cleaning.spelling.words import _is_a_term, _with_word
 from burnish.cleaning.tally import Tally
 from burnish.files.source import Source
 from burnish.jobs.clean.job import clean_raw
@@ -277,3 +278,21 @@ def test_a_letter_across_a_gap_is_moved_back_and_not_doubled():
     assert _with_word("GROCERY,I NC.", "NC", "INC") == "GROCERY, INC."
     assert _with_word("7th Av e& Pike", "Av", "Ave") == "7th Ave & Pike"
     assert _with_word("7th Av east", "Av", "Ave") == "7th Ave east"
+
+
+def test_a_word_is_mended_beside_chinese_and_a_term_that_ran_into_it_is_left():
+    assert _with_word("熟悉pyhton开发", "pyhton", "python") == "熟悉python开发"
+    assert _is_a_term("LinuxC", "Linux", "要求：LinuxC#/.NET")
+    assert _is_a_term("LSS", "LOSS", "Crew saved by LSS crew")
+    assert not _is_a_term("COUTNY", "COUNTY", "COOK COUTNY")
+
+
+def test_values_written_surname_first_are_people_and_towns_with_their_regions_are_not():
+    names = [f"{a}{b}".title() for a in ("an", "bel", "cor", "dan", "el", "fen") for b in "aeiouy"]
+    assert holds_people(pl.Series("x", [f"Smith, {name}" for name in names]))
+    assert not holds_people(pl.Series("x", [f"{name}, France" for name in names]))
+
+
+def test_a_rough_year_keeps_its_sign():
+    cells = ["~1838", "1838", "1838", *(f"spring {year}" for year in range(1700, 1900))]
+    assert among_many_typos(cells)[0] == "~1838"

@@ -13,7 +13,7 @@ import pytest
         ("U.S.A.", "USA"),
         ("yes", "Yes"),
         ("北 京", "北京"),
-        ("北京（朝阳）", "北京(朝阳)"),
+        ("北京(朝阳)", "北京（朝阳）"),
     ],
 )
 def test_a_variant_becomes_the_usual_spelling(cleaned, variant, usual):
@@ -121,6 +121,13 @@ def test_an_entity_that_was_escaped_again_is_restored(cleaned):
         ("HTTP://example.org", 6, "http://example.org"),
         ("Health &Safety", 2, "Health & Safety"),
         ("Kohls", 2, "Kohl's"),
+        ("NYC doe", 2, "NYC DOE"),
+        ("Daw Books", 3, "DAW Books"),
+        ("IOS", 2, "iOS"),
+        ("wave blaster", 2, "Wave Blaster"),
+        ("Port au Prince", 4, "Port-au-Prince"),
+        ("英华达(上海)科技", 3, "英华达（上海）科技"),
+        (".net开发工程师", 20, ".NET开发工程师"),
     ],
 )
 def test_a_single_well_formed_cell_wins(cleaned, worse, cells, better):
@@ -147,11 +154,12 @@ def test_a_latin_word_among_chinese_takes_the_columns_case(cleaned):
     "counts",
     [
         {"Polish": 30, "polish": 12, "wax": 20, "German": 30},
+        {"学历：硕士/": 3, "学历：/硕士": 80, "学历：本科/": 50},
         {"US": 30, "us": 12, "them": 20},
         {"AA": 50, "Aa": 9, "aa": 2, "BB": 40, "Bb": 3},
     ],
 )
-def test_case_that_makes_another_word_is_not_even_suggested(lines, counts):
+def test_case_or_a_slash_that_makes_another_meaning_is_not_even_suggested(lines, counts):
     assert lines({"x": [word for word, count in counts.items() for _ in range(count)]}) == []
 
 

@@ -25,6 +25,7 @@ MOST_KEYS = 4  # for one column
 FIRM_FAILURES, FEW_FAILURES = 0.01, 5
 FIRM_ROWS = 4  # that agree, for each that does not
 FEWEST_VALUES = 5  # that a key must tell apart
+MANY_VOTES = 12  # rows of a key, for a label that other keys share to be offered
 MOST_BLANK = 0.2  # of a column, for its blanks to be gaps
 ALIKE = 0.8  # of its characters, for a cell to be a slip for the key's value
 
@@ -163,24 +164,28 @@ def _judge(column: Column, key: Column, typos: pl.DataFrame) -> pl.DataFrame:
         usual=after,
     )
     flags = changes.at_rows(column.name, rows, None, Rule.EXCEPTION, doubt, False, key.name)
-    mendable = sure | pl.Series(blank[shown] | _look_like_slips(column, found, rows, after))
+    slips = _look_like_slips(column, found, shown, after)
+    mendable = sure | pl.Series(blank[shown] | slips)
     return changes.together([lines.filter(mendable), flags.filter(~mendable)])
 
 
 def _look_like_slips(
-    column: Column, found: _Breaches, rows: Counts, expected: pl.Series
+    column: Column, found: _Breaches, shown: NDArray[np.bool_], expected: pl.Series
 ) -> NDArray[np.bool_]:
-    """Which rows hold another key's label, or nearly their own key's.
+    """Which of the breaches `shown` hold another key's label, or nearly their own key's.
 
     A value of the row's own, as a second phone number is, may well be true. So may any number,
     unless the numbers only name the keys.
     """
     if column.type.kind != "text" and not found.one_to_one:
-        return np.zeros(len(rows), bool)
+        return np.zeros(len(expected), bool)
+    rows, is_well_shown = found.rows[shown], found.votes[shown] >= MANY_VOTES
     held = column.text.gather(rows).fill_null("")
     misplaced = np.isin(column.tally.codes[rows], found.established)
-    alike = map(OSA.normalized_similarity, held, expected)
-    return misplaced | (np.fromiter(alike, float) >= ALIKE)
+    alike = np.fromiter(map(OSA.normalized_similarity, held, expected), float) >= ALIKE
+    # A grouping such as a size now and then differs under one key, and so does a serial number.
+    is_serial = held.str.contains(r"^\d{7,}$").to_numpy()
+    return (misplaced & (found.one_to_one | is_well_shown)) | (alike & ~is_serial)
 
 
 def _is_firm(failures: int, at_stake: float) -> bool:

@@ -18,9 +18,10 @@ PEOPLE_PRIOR = 30.0
 NAME_PRIORS = dict(zip(Operation, (3.0, 1.5, 6.0, 1.5, 10.0, 10.0), strict=True))
 FEWEST_WORDS, EVERYDAY_SHARE = 30, 0.7  # with a smaller share of everyday words, they are names
 _HEXADECIMAL = r"(?i)^(?:(?:#|0x)[0-9a-f]+|\{?[0-9a-f-]{16,}\}?)$"
+_SURNAME_FIRST = r"^\p{Lu}[^\d,]+, ?(\p{Lu}\p{L}{2,})[^\d,]*$"
 _PEOPLE = re.compile(
     r"(?:sur|last|first|given|family|middle|full|fore|user|nick|\b[fl])[\W_]?name|e-?mail"
-    r"|name[\W_]?(?:last|first|given)|\b(?:player|author|person)s?\b|姓名|名字|昵称|作者|^姓$",
+    r"|name[\W_]?(?:last|first|given)|\b(?:player|author|person|employee|artist|student)s?\b|姓名|名字|昵称|作者|^姓$",
     re.IGNORECASE,
 )
 
@@ -44,8 +45,17 @@ def is_hexadecimal(values: pl.Series) -> bool:
 
 
 def holds_people(values: pl.Series) -> bool:
-    """Whether the column's header says that it names people."""
-    return _PEOPLE.search(values.name) is not None
+    """Whether the header says that the column names people, or its values read "Surname, Given".
+
+    After the comma of a place come a few regions, and after that of a person many names.
+    """
+    if _PEOPLE.search(values.name):
+        return True
+    if len(values) < FEWEST_WORDS:
+        return False
+    probed = values.gather_every(len(values) // PROBED_VALUES + 1)
+    given = probed.str.extract(_SURNAME_FIRST).drop_nulls()
+    return len(given) >= EVERYDAY_SHARE * len(probed) and given.n_unique() * 2 > len(given)
 
 
 def name_prior(values: pl.Series, edits: Sequence[Edit]) -> Floats | float:

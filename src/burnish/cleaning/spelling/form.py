@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -14,11 +14,13 @@ from burnish.cleaning.spelling.keys import (
     plain,
     recased_words,
 )
-from burnish.matching.dictionary import english, is_everyday
+from burnish.matching.dictionary import english, is_english, is_everyday
 
 # A better-formed spelling wins against one with up to this many times its cells, for each point.
 POINT = 20.0
-OUT_OF_STYLE = 3.0  # the same, against capitals or small letters that the column does not use
+OUT_OF_STYLE = 3.0  # the same, against capitals that the column does not use
+UNCASED = 6.0  # and against small letters, which show the least care
+CASED_SHARE = 0.03  # of a word's uses: with fewer, its capitals may be the slip
 NEARLY = 0.99  # small letters lose a tie even where they are the style
 POSSESSIVE = 3.0  # less than a point, since 's is also added in error: PHILIP'S, HNI's
 CAPITAL = 1.001  # settles a tie: a word's capital is more often lost than added
@@ -48,6 +50,8 @@ _FAULTS = tuple(
             r"\d(?:St|Nd|Rd|Th)\b|[a-z]['’]S\b",  # what title case does to 18th and Mary's
             r"[＋－／\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]",  # wide letters, digits and signs
             r"[\u2e80-\u9fff]\s+[\u2e80-\u9fff]",
+            r"[\u2e80-\u9fff][(),;:]|[(),;:][\u2e80-\u9fff]",  # Chinese has marks of its own
+            r"\([^()（）]*）|（[^()（）]*\)",
         ),
     )
 )
@@ -58,6 +62,8 @@ _MERITS = tuple(
         (
             r"\b[ODLodl]['’][^\W\d]{3}|[nN]['’][tT]\b",  # O'Fallon, don't
             r"^\d.*[a-z],?\s+[NS][EW]\b",  # 601 E Street NW
+            r"[a-z]-[a-z]{2,4}-[A-Z]",  # Stoke-on-Trent
+            r"\b[ie][A-Z]{2}\b",  # iOS
             r"[À-ÖØ-öø-ɏḀ-ỿ]",
         ),
     )
@@ -66,7 +72,9 @@ _INNER_CAPITAL = re.compile(r"\b(?:[A-Z][a-z]{2,}|Mc|[ie])[A-Z][a-z]{2,}")  # Ja
 _POSSESSIVE = re.compile(r"[^\W\d]{2}['’][sS]\b")
 _CAPITALISED = re.compile("(?<![A-Za-z])[A-Z][a-z]*")
 _CAPITALISED_LINK = re.compile(r"(?<=[a-z] )(?:Of|To|And|The|For|In)(?= )")
-_LOANWORD = "[A-Za-z]{3,}"
+_LOANWORD = "[A-Za-z][A-Za-z0-9]*"
+_ACRONYM = re.compile(r"\b[A-Z]{3,5}\b(?!://)")
+_CAPITALISED_WORD, _SMALL_WORD = re.compile("[A-Z][a-z]"), re.compile(r"\b[a-z]{2,}\b")
 _WORD = re.compile(r"\w+")
 _PARTICLES = ("de", "del", "da", "di", "du", "la", "le", "van", "von", "der")
 _MIXED_SCRIPTS = re.compile(r"[A-Za-z][Ͱ-ӿ]|[Ͱ-ӿ][A-Za-z]")
@@ -79,34 +87,49 @@ class Style(NamedTuple):
     """How a column is written."""
 
     case: str  # of most values: "upper", "lower" or "mixed"
-    loanwords: frozenset[str]  # each Latin word among Chinese, in its commonest case
+    loanwords: Mapping[str, str]  # each Latin word among Chinese, from small letters to its best
 
 
 def usual_style(values: pl.Series, cells: pl.Series) -> Style:
     """The style of distinct values, given the cells that each fills."""
     upper, lower = values.str.contains(r"\p{Lu}"), values.str.contains(r"\p{Ll}")
     styles = {"mixed": upper & lower, "upper": upper & ~lower, "lower": lower & ~upper}
-    loanwords = (
-        pl.DataFrame({"word": values, "cells": cells})
-        .filter(pl.col("word").str.contains(IDEOGRAPH))
-        .with_columns(pl.col("word").str.extract_all(_LOANWORD))
+    case = max(styles, key=lambda style: styles[style].sum())
+    chinese = values.str.contains(IDEOGRAPH)
+    return Style(case, _loanwords(values.filter(chinese), cells.filter(chinese)))
+
+
+def _loanwords(values: pl.Series, cells: pl.Series) -> dict[str, str]:
+    """The best case of each Latin word in these values.
+
+    Small letters cost a typist nothing, and capitals throughout little. So a word is written as
+    by those who took some trouble, however many did not: .NET and Java, not .net or JAVA.
+    """
+    if values.is_empty():
+        return {}
+    word, key = pl.col("word"), pl.col("word").str.to_lowercase()
+    is_cased = (word != key) & (pl.col("cells") >= CASED_SHARE * pl.col("cells").sum().over(key))
+    claim = pl.col("cells") * pl.when(word.str.contains("[a-z]")).then(OUT_OF_STYLE).otherwise(1)
+    uses = (
+        pl.DataFrame({"word": values.str.extract_all(_LOANWORD), "cells": cells})
         .explode("word")
         .drop_nulls()
         .group_by("word")
         .sum()
-        .filter(pl.col("cells") == pl.col("cells").max().over(pl.col("word").str.to_lowercase()))
     )
-    return Style(max(styles, key=lambda style: styles[style].sum()), frozenset(loanwords["word"]))
+    return dict(uses.sort(is_cased, claim, word).select(key.alias("key"), word).rows())
 
 
 def standings(texts: Sequence[str], cells: Sequence[int], style: Style) -> list[float]:
     """Each variant's claim to be the one that is kept: its cells, weighted by its form."""
     most_words = max(len(_WORD.findall(text)) for text in texts)
+    # Capitals among small letters are meant, so the other spellings have lost them.
+    acronyms = {word for text in texts if not text.isupper() for word in _acronyms(text)}
     return [
         count
         * _style_weight(text, style)
         * _lesser_merits(text)
-        * POINT ** _points(text, most_words)
+        * POINT ** (_points(text, most_words) - any(word not in text for word in acronyms))
         for text, count in zip(texts, cells, strict=True)
     ]
 
@@ -124,6 +147,8 @@ def _lesser_merits(text: str) -> float:
     words = _CAPITALISED.findall(text)[:MOST_FAULTS]
     capitals = sum(-1 if word.lower() in _PARTICLES else 1 for word in words[1:]) + bool(words)
     weight = CAPITAL**capitals * POSSESSIVE ** has_possessive(text)
+    if re.search(IDEOGRAPH, text):
+        weight *= NEARLY ** min(len(text.split()), MOST_FAULTS)
     return weight / OUT_OF_STYLE if _CAPITALISED_LINK.search(text) else weight
 
 
@@ -134,19 +159,33 @@ def has_possessive(text: str) -> bool:
 
 def _is_coined(word: str) -> bool:
     """Whether an inner capital is part of a name: McKay and JavaScript, but not MidWest."""
+    if word.startswith("Mac") and is_english(word.lower()):  # families differ: Macmillan
+        return False
     return word.startswith(("Mc", "i", "e")) or not is_everyday(word.lower())
 
 
 def _style_weight(text: str, style: Style) -> float:
-    if re.search(IDEOGRAPH, text):
-        return 1 if style.loanwords.issuperset(re.findall(_LOANWORD, text)) else 1 / POINT
+    words = re.findall(_LOANWORD, text) if style.loanwords else []
+    is_worded = re.search(IDEOGRAPH, text) or any(len(word) > 1 for word in words)  # not 8k-15k
+    if words and is_worded and all(word.lower() in style.loanwords for word in words):
+        others = [word for word in words if word != style.loanwords[word.lower()]]
+        return POINT ** -min(len(others) + sum(map(str.islower, others)), MOST_FAULTS)
+    if text.islower():
+        return NEARLY if style.case == "lower" else 1 / UNCASED
     if text.isupper():
-        fits = style.case == "upper" or len(text) <= LONGEST_ACRONYM
-    elif text.islower():
-        return NEARLY if style.case == "lower" else 1 / OUT_OF_STYLE
-    else:
-        fits = style.case != "upper"
-    return 1 if fits else 1 / OUT_OF_STYLE
+        is_acronym = len(text) <= LONGEST_ACRONYM
+        fits = style.case == "upper" or is_acronym
+        return (1 if fits else 1 / OUT_OF_STYLE) / NEARLY ** (is_acronym and bool(_acronyms(text)))
+    if not _CAPITALISED_WORD.search(text) and _SMALL_WORD.search(text):  # NYC doe
+        return 1 / UNCASED
+    return 1 / OUT_OF_STYLE if style.case == "upper" else 1
+
+
+def _acronyms(text: str) -> list[str]:
+    """Its short words in capitals that are no everyday words: of DAW Books, but not of NEW York."""
+    if re.search(IDEOGRAPH, text):
+        return []  # there the whole column shows each word's case
+    return [word for word in _ACRONYM.findall(text) if not is_everyday(word.lower())]
 
 
 def is_case_meant(groups: Sequence[Sequence[tuple[str, int]]]) -> bool:

@@ -17,7 +17,7 @@ from burnish.matching.texts import pack
 SYMBOLS = 27  # the letters, and one for every other character
 PRIOR = 5.0  # pseudo-counts with which a trigram is shrunk to its bigram
 LETTER_COST = 2.2  # nats: the mean surprise of a letter in a word
-UNLIKE_WORDS = 1.0  # nats more for each letter: codes or another language, of which it says nothing
+UNLIKE_WORDS = 1.0  # nats more for each letter: codes or another language, where it is silent
 
 
 def oddness(typed: Sequence[str], meant: Sequence[str]) -> Floats:

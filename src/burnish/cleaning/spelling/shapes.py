@@ -21,6 +21,7 @@ from burnish.cleaning.tally import Tally
 from burnish.messages import Message
 
 MOSTLY = 0.5  # of the values, for a column to be one of capitals
+MIXED = 0.1  # of the values: where more are in small letters, one such letter is no stray
 SHORTEST_CODE = 3  # characters; with fewer, a letter more makes another code: a1
 COMMON_MASK = 0.1  # of the values, for a mask to be one of the column's formats
 _IN_CAPITALS = (
@@ -92,7 +93,7 @@ def stray_candidates(column: Tally) -> CandidateSet | None:
     values = column.distinct
     small = values.str.count_matches("[a-z]")
     odd = values.str.contains(f"{_RUN}|{_IN_CAPITALS}")
-    if (small == 0).sum() >= MOSTLY * len(values):
+    if (small == 0).sum() >= MOSTLY * len(values) and (small > 1).sum() <= MIXED * len(values):
         odd |= small == 1
     odd &= ~values.str.contains(_MEANT)
     if not odd.any():

@@ -46,7 +46,7 @@ FEW_VALUES = 50
 FEWEST_SCATTERED, SCATTERED_SHARE = 4, 0.2  # different letters added, and the values that have one
 MOST_FAR_SOURCES = 200  # common values, for a column to be searched two edits deep
 _AMOUNT = (
-    r"^-?(?:[$€£¥]-?[\d,]+(?:\.\d+)?|[\d,]+\.\d+|[\d,.]+%)$"  # any amount may be the right one
+    r"^-?(?:[$€£¥]-?[\d,]+(?:\.\d+)?|[\d,]+\.\d+|[\d,.]+%)$|^~\d"  # any amount may be the right one
 )
 
 

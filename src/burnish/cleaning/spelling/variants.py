@@ -201,6 +201,8 @@ def _difference(a: str, b: str, folded_a: str, folded_b: str) -> Difference | No
     """None for spellings that fold together and yet are different things."""
     if plain(a).casefold() == plain(b).casefold():
         return None  # their case has had its turn
+    if _has_moved_separator(a, b):
+        return None
     if bare(a) == bare(b):
         return Difference.MARKS
     if bare(folded_a) != bare(folded_b):
@@ -219,6 +221,12 @@ def _difference(a: str, b: str, folded_a: str, folded_b: str) -> Difference | No
         return Difference.LOOKALIKE
     # Two accented spellings are two words, as in Vietnamese or pinyin.
     return Difference.ACCENTS if bare(a).isascii() or bare(b).isascii() else None
+
+
+def _has_moved_separator(a: str, b: str) -> bool:
+    """Whether slashes put a word of two values in different fields: 硕士/ and /硕士."""
+    fields_a, fields_b = ([bare(field) for field in plain(text).split("/")] for text in (a, b))
+    return len(fields_a) == len(fields_b) and fields_a != fields_b and bare(a) == bare(b)
 
 
 def _suffix_merges(column: Tally, words: pl.Series, merged: set[int]) -> Iterator[_Merge]:

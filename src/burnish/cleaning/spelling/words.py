@@ -22,6 +22,7 @@ from burnish.matching.dictionary import english, english_neighbours
 from burnish.messages import Message
 
 WORD = r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]+"  # scripts whose words are spelt, and stand apart
+_SPELT = r"[^\W_\u0530-\u1dff\u2000-\U0010ffff]"  # one character of such a word, for `re`
 SHORTEST_SOURCE = 3  # letters
 SHORTEST_LOOKED_UP = 6  # letters; most names are near some shorter word
 DETECTABLE_IN_SHORT = 0.1  # of the slips of a short word, as most give a word or a code
@@ -72,6 +73,8 @@ def word_candidates(column: Tally, use_dictionary: bool) -> CandidateSet | None:
             new = cased_like(word, texts[usual])
             if word == value and usual < len(words.counts):
                 continue  # it was judged as a whole value, with its row
+            if _is_a_term(word, new, value) or ("://" in value and not use_dictionary):
+                continue
             if _may_have_crossed(word.lower(), new.lower(), lone_beside[:, place].tolist()):
                 continue
             reason = Message("{typed} is a typo of {meant}", typed=word, meant=new)
@@ -113,12 +116,19 @@ def cased_like(typed: str, word: str) -> str:
 
 def _with_word(value: str, typed: str, meant: str) -> str:
     """The value with a word mended. A letter that it lost may lie across the gap: SE.C, I NC."""
-    start, end, gap = r"(?<![^\W_])", r"(?![^\W_])", r"([\W_])"
+    start, end, gap = f"(?<!{_SPELT})", f"(?!{_SPELT})", r"([\W_])"
     if meant[:-1] == typed:
         value = re.sub(rf"{start}{typed}{gap}{meant[-1]}(?![^\W\d_]{{2}})", rf"{meant}\1", value)
     elif meant[1:] == typed:
         value = re.sub(rf"(?<![^\W\d_]){meant[0]}{gap}{typed}{end}", rf"\1{meant}", value)
     return re.sub(start + typed + end, meant, value)
+
+
+def _is_a_term(typed: str, meant: str, value: str) -> bool:
+    """Whether a word is an acronym among small letters, or has run into a term: LinuxC#."""
+    if typed.isupper() and len(typed) <= SHORTEST_WORD and re.search("[a-z]{2}", value):
+        return True
+    return typed[:-1] == meant and typed[-1].isupper() and bool(re.search(f"{typed}[#+/]", value))
 
 
 def _may_have_crossed(typed: str, meant: str, lone_beside: list[bool]) -> bool:
