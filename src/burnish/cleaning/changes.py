@@ -17,6 +17,7 @@ class Rule(StrEnum):
     """The ledger's `rule`. Recipes save these values, so they never change."""
 
     VARIANT = "variant"
+    GARBLED = "garbled"
     TYPO = "typo"
     VOCABULARY = "vocabulary"
     DEPENDENCY = "dependency"
@@ -37,6 +38,7 @@ class Rule(StrEnum):
 RULE_NAMES = tuple(rule.value for rule in Rule)
 RULE_TITLES: dict[str, Message] = {
     Rule.VARIANT: Message("another spelling"),
+    Rule.GARBLED: Message("garbled text"),
     Rule.TYPO: Message("typo"),
     Rule.VOCABULARY: Message("from your list"),
     Rule.DEPENDENCY: Message("implied by another column"),
@@ -56,7 +58,15 @@ RULE_TITLES: dict[str, Message] = {
 # These point at a cell or a row, and have no better value to offer.
 FLAGS = (Rule.OUTLIER, Rule.UNIT_SLIP, Rule.UNLISTED, Rule.EXCEPTION, Rule.REPEAT)
 # A person decides these for a whole column, not value by value, so each is one group.
-ONE_GROUP = (Rule.OUTLIER, Rule.UNIT_SLIP, Rule.REPEAT, Rule.FILL, Rule.ESTIMATE, Rule.READING)
+ONE_GROUP = (
+    Rule.GARBLED,
+    Rule.OUTLIER,
+    Rule.UNIT_SLIP,
+    Rule.REPEAT,
+    Rule.FILL,
+    Rule.ESTIMATE,
+    Rule.READING,
+)
 
 SCHEMA = pl.Schema(
     {

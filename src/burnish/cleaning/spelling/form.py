@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from burnish.cells.folding import IDEOGRAPH
+from burnish.cells.folding import ABBREVIATIONS, IDEOGRAPH
 from burnish.cleaning.spelling.keys import (
     has_double_letter,
     is_short_recasing,
@@ -26,6 +26,8 @@ POSSESSIVE = 3.0  # less than a point, since 's is also added in error: PHILIP'S
 CAPITAL = 1.001  # settles a tie: a word's capital is more often lost than added
 MOST_FAULTS = 8  # of one kind, that are counted
 LONGEST_ACRONYM = 4  # letters
+LONGEST_NAME = 5  # words; a longer value may be a sentence
+_SHORTENED = frozenset(ABBREVIATIONS.values()) | {"etc", "no", "esq", "pl", "ct"}
 COMMON_WORD = 1000  # uses in the dictionary: all and off are words, and baa hardly is
 
 # Words that a capital makes a name, and words that capitals make an abbreviation.
@@ -43,7 +45,7 @@ _FAULTS = tuple(
             r"\s(?=\s)|[\t\r\n\xa0\u200b\ufeff]",
             r"\(\s|[a-z]{2}\([A-Za-z]{2}",
             r"\s[,;.)]|\S\s/\S|\S/\s\S|[^\W\d],[^\W\d\u2e80-\u9fff]",  # spaces beside marks
-            r"\s&\w|\w&\s",
+            r"\s&\w|\w&\s|\b[A-Z]\.[A-Z][a-z]{2}",
             r"\b[A-Z]{2}[a-z]{3,}|^HTTPS?://[a-z]",  # a shift key held too long
             r"\d[：．]\d|\b[A-Z]{5,}, [A-Z][a-z]",  # 10：00, and POWELL, Trevor
             r"^[,;:/_]|[,;:/_]$",
@@ -71,7 +73,9 @@ _MERITS = tuple(
 _INNER_CAPITAL = re.compile(r"\b(?:[A-Z][a-z]{2,}|Mc|[ie])[A-Z][a-z]{2,}")  # JavaScript, iPhone
 _POSSESSIVE = re.compile(r"[^\W\d]{2}['’][sS]\b")
 _CAPITALISED = re.compile("(?<![A-Za-z])[A-Z][a-z]*")
-_CAPITALISED_LINK = re.compile(r"(?<=[a-z] )(?:Of|To|And|The|For|In)(?= )")
+_CAPITALISED_LINK = re.compile(r"(?<=[a-z] )(?:Of|To|And|The|For|In|Or|But|With|On|At|By)(?= )")
+_LOST_CAPITAL = re.compile(r"[A-Z]\w+,? \S*[A-Z]\w+,? (?!with|from|over|upon)[a-z]{4,}")
+_FULL_STOP = re.compile(r"([^\W\d][a-z]+|\d{4})\.$")
 _LOANWORD = "[A-Za-z][A-Za-z0-9]*"
 _ACRONYM = re.compile(r"\b[A-Z]{3,5}\b(?!://)")
 _CAPITALISED_WORD, _SMALL_WORD = re.compile("[A-Z][a-z]"), re.compile(r"\b[a-z]{2,}\b")
@@ -139,6 +143,7 @@ def _points(text: str, most_words: int) -> int:
     if len(_WORD.findall(text)) == most_words:  # NewYork has only lost a space
         points += any(map(_is_coined, _INNER_CAPITAL.findall(text)))
     points -= sum(min(len(fault.findall(text)), MOST_FAULTS) for fault in _FAULTS)
+    points -= _has_stray_stop(text)
     points -= unicodedata.normalize("NFC", text) != text
     return points - 2 * bool(_MIXED_SCRIPTS.search(text))
 
@@ -149,7 +154,16 @@ def _lesser_merits(text: str) -> float:
     weight = CAPITAL**capitals * POSSESSIVE ** has_possessive(text)
     if re.search(IDEOGRAPH, text):
         weight *= NEARLY ** min(len(text.split()), MOST_FAULTS)
-    return weight / OUT_OF_STYLE if _CAPITALISED_LINK.search(text) else weight
+    is_name = len(text.split()) <= LONGEST_NAME
+    if _CAPITALISED_LINK.search(text) or (is_name and _LOST_CAPITAL.search(text)):
+        weight /= UNCASED
+    return weight
+
+
+def _has_stray_stop(text: str) -> bool:
+    """Whether a name ends in a full stop that marks no abbreviation: "Bell, Anthea."."""
+    last = _FULL_STOP.search(text)
+    return bool(last and len(text.split()) <= LONGEST_NAME and last[1].lower() not in _SHORTENED)
 
 
 def has_possessive(text: str) -> bool:
@@ -175,7 +189,9 @@ def _style_weight(text: str, style: Style) -> float:
     if text.isupper():
         is_acronym = len(text) <= LONGEST_ACRONYM
         fits = style.case == "upper" or is_acronym
-        return (1 if fits else 1 / OUT_OF_STYLE) / NEARLY ** (is_acronym and bool(_acronyms(text)))
+        return (1 if fits else NEARLY / OUT_OF_STYLE) / NEARLY ** (
+            is_acronym and bool(_acronyms(text))
+        )
     if not _CAPITALISED_WORD.search(text) and _SMALL_WORD.search(text):  # NYC doe
         return 1 / UNCASED
     return 1 / OUT_OF_STYLE if style.case == "upper" else 1

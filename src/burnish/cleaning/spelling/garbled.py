@@ -26,7 +26,7 @@ def garbled(column: Tally) -> list[Fix]:
     restored = {text: _restored(text) for text in suspects} | dict(_garbled_chinese(column))
     reason = Message("garbled by a program")
     return [
-        Fix(text, meant, Rule.VARIANT, reason, True)
+        Fix(text, meant, Rule.GARBLED, reason, True)
         for text, meant in restored.items()
         if meant and meant != text
     ]
