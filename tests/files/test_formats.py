@@ -165,3 +165,8 @@ def test_a_quoted_field_longer_than_the_sample_does_not_choose_the_separator(sav
     page = '\t<p class=""a"">one;two</p>\n' * 99
     path = saved(f'id,page,n\n1,"{page}",5\n2,short,6\n'.encode())
     assert burnish.read(path)["n"].to_list() == [5, 6]
+
+
+def test_a_column_of_telephone_numbers_is_not_split_at_its_spaces(saved, rows_of):
+    numbers = [f"02 6472895{n}" for n in range(8)]
+    assert rows_of(saved(" / ".join(["phone", *numbers]))) == [("phone",), *zip(numbers)]

@@ -4,7 +4,7 @@ import polars as pl
 
 from burnish.cells.kinds import WORD
 from burnish.files.grid import Grid
-from burnish.files.layout.profile import BodyProfile
+from burnish.files.layout.profile import LEAST_CELLS, BodyProfile
 from burnish.files.layout.sample import Row, rows_at
 from burnish.files.layout.words import NOTE
 
@@ -16,7 +16,7 @@ SHORT_ROW = -1.5
 MARKED = 4.0  # "Source: …", "* …"
 SENTENCE = LABELLED = 2.0
 APART = LONGER = MISPLACED = 1.0  # under a gap; longer than its column's cells; a word among values
-RECURS = -3.0
+RECURS = -3.0  # its text stands above too, or many rows above have a lone cell there
 
 
 def find_footnotes(grid: Grid, rows: pl.Series, profile: BodyProfile, cautious: bool) -> list[Row]:
@@ -73,7 +73,8 @@ def _weigh(row: Row, is_apart: bool, profile: BodyProfile) -> float:
     column = row.filled[0]
     others = (other for other in profile.rows if len(other.filled) > 1 and other.index < row.index)
     above = [other.cells[column] for other in others]
-    if row.first in above or profile.fits_in(row):
+    n_alike = sum(other.filled == row.filled and other.index < row.index for other in profile.rows)
+    if row.first in above or profile.fits_in(row) or n_alike > len(above) > LEAST_CELLS:
         return RECURS
     longest = max(map(len, above), default=0)
     is_labelled = row.is_labelled and not any(other.is_labelled for other in profile.rows[:3])

@@ -65,11 +65,12 @@ class Remarks:
         last = address(top + max(rows[-1] for rows in filled.values()), left + max(filled))
         self.warn(
             Message.plural(
-                "Set aside {count:,} cell beside the table, in {cells}. {option} can choose it.",
-                "Set aside {count:,} cells beside the table, in {cells}. {option} can choose them.",
+                "Set aside {count:,} cell beside the table, in {cells}. To read it, pass {option}.",
+                "Set aside {count:,} cells beside the table, in {cells}. To read them, pass "
+                "{option}.",
                 count=sum(map(len, filled.values())),
                 cells=f"{first}:{last}",
-                option=Option("cell_range"),
+                option=Option("cell_range", f"{first}:{last}"),
             )
         )
 

@@ -86,7 +86,7 @@ def choose_sheet(book: GridSet, options: ReadOptions, expected: Sequence[str]) -
     if not others:
         return table
     note = Message(
-        'Read the sheet "{sheet}". {option} can choose another: {others}.',
+        'Read the sheet "{sheet}". For another, pass {option}: {others}.',
         sheet=chosen,
         option=Option("sheet"),
         others=Names(others),

@@ -11,6 +11,7 @@ from burnish.cells.kinds import VALUES, kind_of
 SEPARATOR = "\x1f"  # the unit separator, which no table's text holds
 AGREEING = 0.8  # the share of the last lines that must split alike
 LEAST_LINES = 3
+_DIALLED = re.compile(r"(?:0|\+|\()[\d)]+(?: [\d()-]+)+")  # a telephone number: 02 6472 8951
 _TOKEN = re.compile(r'"[^"]*"|[^ ]+')
 
 
@@ -24,6 +25,8 @@ def separate_aligned(data: bytes, sample: list[str]) -> bytes | None:
     body = sample[len(sample) // 2 :]
     if len(sample) < LEAST_LINES or all(kind_of(line.strip()) in VALUES for line in body):
         return None  # "12 kg" and "5 Mar 2024" are one cell each
+    if " " not in sample[0].strip() and all(map(_DIALLED.fullmatch, body)):
+        return None
     widths = Counter(len(_TOKEN.findall(line)) for line in body)
     width, count = widths.most_common(1)[0]
     by_spaces = count >= AGREEING * len(body) and _are_fields(sample, body, width)
