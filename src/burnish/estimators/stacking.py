@@ -1,5 +1,8 @@
 """A linear model over the out-of-fold predictions of any estimators (Wolpert 1992)."""
 
+import math
+from contextlib import nullcontext
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -28,10 +31,12 @@ from burnish.estimators.inputs import (
     require_fitted,
     user_errors,
 )
-from burnish.folds import Floats, Fold, out_of_fold
-from burnish.parallel.threads import thread_map
+from burnish.folds import Floats, Fold, gather
+from burnish.parallel.blas import NARROW, single_threaded
+from burnish.parallel.threads import cores, thread_map
 
 METHODS = ("predict_proba", "decision_function", "predict")  # "auto" takes the first there is
+THREADED_CELLS = 20_000  # fits to fewer are mostly Python, and threads only queue for the GIL
 
 
 class _Stacking(TransformerMixin, BaseEstimator):
@@ -89,34 +94,41 @@ class _Stacking(TransformerMixin, BaseEstimator):
         weights = None if sample_weight is None else check_sample_weight(sample_weight, len(y))
 
         def fit_clone(model: Any, table: Any, rows: Any = None) -> Any:
-            table, *rest = (
-                part if part is None or rows is None else _safe_indexing(part, rows)
-                for part in (table, y, weights)
-            )
-            options = {} if weights is None else {"sample_weight": rest[1]}
+            options = {} if weights is None else {"sample_weight": _take(weights, rows)}
             with config_context(**settings):  # the settings are each thread's own
-                return clone(model).fit(table, rest[0], **options)
+                return clone(model).fit(_take(table, rows), _take(y, rows), **options)
 
-        def held_out(model: Any, method: str) -> Floats:
-            def predict_fold(fold: Fold) -> Floats:
-                fold_model = fit_clone(model, X, fold.train)
-                return self._predictions(fold_model, method, _safe_indexing(X, fold.test))
-
-            return out_of_fold(predict_fold, folds, len(y), self.n_jobs)
+        def fit_member(task: tuple[str, Fold | None]) -> Any:
+            """The member fitted to every row, or else its predictions for a fold's test rows."""
+            name, fold = task
+            if fold is None:
+                return fit_clone(members[name], X)
+            model = fit_clone(members[name], X, fold.train)
+            return self._predictions(model, self._method(name, model), _take(X, fold.test))
 
         prefit = isinstance(self.cv, str) and check_choice("cv", self.cv, ["prefit"])
-        models = list(members.values())
-        refitted = models if prefit else thread_map(lambda m: fit_clone(m, X), models, self.n_jobs)
-        methods = [self._method(name, model) for name, model in zip(members, refitted, strict=True)]
         if prefit:
-            parts = [self._predictions(*pair, X) for pair in zip(refitted, methods, strict=True)]
+            refitted = list(members.values())
         else:
             with user_errors():
                 splitter = check_cv(self.cv, y, classifier=is_classifier(self))
                 folds = [Fold(*rows) for rows in splitter.split(X, y)]
-            parts = [held_out(*pair) for pair in zip(models, methods, strict=True)]
+            is_small = math.prod(getattr(X, "shape", [len(y)])) < THREADED_CELLS
+            threads = cores(self.n_jobs or (1 if is_small else None))
+            # One queue keeps every thread busy, and BLAS's own threads would only fight with them.
+            with single_threaded() if threads > 1 or is_small else nullcontext():
+                results = thread_map(fit_member, product(members, [None, *folds]), threads)
+            n_fits = 1 + len(folds)
+            refitted = results[::n_fits]
+            firsts = range(0, len(results), n_fits)
+            parts = [gather(folds, results[at + 1 : at + n_fits], len(y)) for at in firsts]
+        methods = [self._method(name, model) for name, model in zip(members, refitted, strict=True)]
+        if prefit:
+            parts = [self._predictions(*pair, X) for pair in zip(refitted, methods, strict=True)]
         oof_rows = None if prefit else np.unique(np.concatenate([fold.test for fold in folds]))
-        self.final_estimator_ = fit_clone(final, self._joined(X, parts), oof_rows)
+        joined = self._joined(X, parts)
+        with single_threaded() if joined.shape[1] < NARROW else nullcontext():
+            self.final_estimator_ = fit_clone(final, joined, oof_rows)
         self.estimators_, self.stack_method_ = refitted, methods
         self.named_estimators_ = Bunch(**self._named() | dict(zip(members, refitted, strict=True)))
         self._fitted = {name: part.shape[1] for name, part in zip(members, parts, strict=True)}
@@ -323,3 +335,10 @@ def _rows(X: Any) -> tuple[Any, int]:
     """`X` in a form whose rows can be picked, and how many it has."""
     (table,) = indexable(X)
     return table, table.shape[0] if hasattr(table, "shape") else len(table)
+
+
+def _take(table: Any, rows: Any) -> Any:
+    """Some rows of any kind of table, or with None all of them."""
+    if rows is None:
+        return table
+    return table.take(rows, axis=0) if type(table) is np.ndarray else _safe_indexing(table, rows)
