@@ -43,6 +43,8 @@ class Levels:
 
     def codes(self, series: pl.Series) -> Codes:
         """Each cell's place in `kept`, or `other`."""
+        if not self.kept:
+            return np.zeros(len(series), np.int32)
         cells, known = _plain(series), self._known
         if len(cells) <= FEW_CELLS and cells.dtype == self._own_dtype:
             code_of, other = self._code_of, self.other

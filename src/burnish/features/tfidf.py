@@ -15,6 +15,7 @@ MOST_GRAMS = 20_000
 LEAST_TEXTS = 2  # that have a gram: a hash can be guessed, and a lone word may be someone's name
 N_TOPICS = 6
 POWER_ITERATIONS = 4  # topics are features, and need not be exact
+NEGLIGIBLE = 1e-14  # of the largest eigenvalue; a smaller one is rounding, and may be negative
 MOST_COMMON_WORDS = 10  # as columns of their own, which is how a list's items reach a tree
 COMMON_SHARE = 0.03  # of texts that must have such a word, and that must lack it
 
@@ -53,7 +54,14 @@ def learn_tfidf(texts: pl.Series) -> Tfidf | None:
 
 def learn_common_words(texts: pl.Series) -> Tfidf | None:
     """A vocabulary of the common words alone, each with its own column. None if there are none."""
-    hashes, _, shares = _vocabulary(texts)
+    grams, starts = _grams(texts)
+    is_word = grams % 2 == 0
+    words, owners = grams[is_word], np.repeat(np.arange(len(texts)), np.diff(starts))[is_word]
+    hashes, places = np.unique(words, return_inverse=True)
+    pairs = np.sort(owners * len(hashes) + places)
+    once_a_text = pairs[np.diff(pairs, prepend=-1) > 0]
+    n_texts = np.bincount(once_a_text % max(len(hashes), 1), minlength=len(hashes))
+    hashes, shares = hashes[n_texts >= LEAST_TEXTS], n_texts[n_texts >= LEAST_TEXTS] / len(texts)
     common = np.sort(_common_words(hashes, shares))
     if not len(common):
         return None
@@ -114,5 +122,9 @@ def _singular_vectors(weights: Sparse) -> Matrix:
     """The leading right singular vectors, by randomised subspace iteration (Halko, 2011)."""
     basis = np.random.default_rng(0).standard_normal((weights.shape[1], 2 * N_TOPICS), np.float32)
     for _ in range(POWER_ITERATIONS):
-        basis = np.linalg.svd(weights.T @ (weights @ basis), full_matrices=False)[0]
+        # The SVD of so tall a matrix is far quicker by way of its small Gram matrix.
+        tall = (weights.T @ (weights @ basis)).astype(float)
+        squares, axes = np.linalg.eigh(tall.T @ tall)
+        lengths = np.sqrt(np.maximum(squares, NEGLIGIBLE * squares[-1]))
+        basis = as_float32(tall @ (axes / lengths)[:, ::-1])
     return basis[:, :N_TOPICS]
