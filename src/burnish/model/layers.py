@@ -6,8 +6,7 @@ unless told otherwise. The last sum is float64, since its terms may cancel.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -27,22 +26,15 @@ CACHE_LINE = 64  # bytes; a vector that straddles two lines takes twice as long 
 Affine = tuple[NDArray[Any], NDArray[Any]]  # weights of shape (inputs, outputs), and biases
 
 
-@dataclass(frozen=True)
 class PackedLayers:
-    """Weights in the order in which `_forward` reads them, padded with zeros to whole panels."""
+    """Layers, all hidden but the last, with their weights in the order in which they are read.
 
-    sizes: NDArray[np.int64]  # of the input, and then of each hidden layer
-    hidden: NDArray[Any]  # panel after panel: its biases, then a row of weights for each input
-    last_weights: Floats  # shape (outputs, inputs)
-    last_bias: Floats
-    is_matern: bool  # a unit's sum is a squared distance; otherwise it is rectified
-    widest: int
+    With `is_matern` a hidden unit's sum is a squared distance, and otherwise it is rectified.
+    """
 
-    @classmethod
-    def of(
-        cls, layers: Sequence[Affine], is_matern: bool = False, dtype: DTypeLike = np.float32
-    ) -> Self:
-        """Pack layers, all of them hidden but the last."""
+    def __init__(
+        self, layers: Sequence[Affine], is_matern: bool = False, dtype: DTypeLike = np.float32
+    ) -> None:
         sizes = [len(layers[0][0])]
         for weights, bias in layers:  # compiled code checks no index, and a file may be damaged
             if bias.ndim != 1 or weights.shape != (sizes[-1], len(bias)):
@@ -53,19 +45,22 @@ class PackedLayers:
         for weights, bias in hidden:
             rows = _padded(np.vstack([bias, weights]))
             panels.append(rows.reshape(len(rows), -1, PANEL).swapaxes(0, 1).ravel())
-        return cls(
-            sizes=np.array(sizes[:-1], np.int64),
-            hidden=_aligned(np.concatenate(panels), dtype),
-            last_weights=_aligned(_padded(last_weights.T), np.float64),
-            last_bias=last_bias.astype(np.float64),
-            is_matern=is_matern,
-            widest=max(sizes[:-1]) + -max(sizes[:-1]) % PANEL,
-        )
+        self.layers, self.is_matern = layers, is_matern
+        self.sizes = np.array(sizes[:-1], np.int64)  # of the input, and then of each hidden layer
+        self.widest = _whole_panels(max(sizes[:-1]))
+        # Panel after panel: its biases, and then a row of weights for each input.
+        self.hidden = _aligned(np.concatenate(panels), dtype)
+        self.last_weights = _aligned(_padded(last_weights.T), np.float64)
+        self.last_bias = last_bias.astype(np.float64)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle may be opened on a processor whose panels have another width."""
+        return PackedLayers, (self.layers, self.is_matern, self.hidden.dtype)
 
     def __call__(self, matrix: NDArray[Any]) -> Matrix:
         if matrix.shape[1] != self.sizes[0]:
             raise ValueError("a layer is given another number of columns than it takes")
-        rows = min(BLOCK, len(matrix) + 3)
+        rows = min(BLOCK, len(matrix) + 3)  # they are taken four at a time
         outputs = np.empty((len(matrix), len(self.last_bias)), np.float32)
         _forward(
             np.ascontiguousarray(matrix, self.hidden.dtype),
@@ -80,8 +75,12 @@ class PackedLayers:
         return outputs
 
 
+def _whole_panels(units: int) -> int:
+    return units + -units % PANEL
+
+
 def _padded(rows: NDArray[Any]) -> Floats:
-    padded = np.zeros((len(rows), rows.shape[1] + -rows.shape[1] % PANEL))
+    padded = np.zeros((len(rows), _whole_panels(rows.shape[1])))
     padded[:, : rows.shape[1]] = rows
     return padded
 

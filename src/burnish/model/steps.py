@@ -31,7 +31,7 @@ def fused(steps: Sequence[Transformer]) -> list[Transformer]:
         if isinstance(step, Layer):
             layers.append((step.weights, step.bias))
             if not step.rectified:
-                joined.append(PackedLayers.of(layers))
+                joined.append(PackedLayers(layers))
                 layers = []
         elif layers:
             break
@@ -103,8 +103,8 @@ class Kernel:
 
     @cached_property
     def _layers(self) -> PackedLayers:
-        squares = _lift_centres(self.centres, float).T, np.zeros(len(self.centres))
-        return PackedLayers.of([squares, (self.weights, self.bias)], True, self.precision)
+        squares = _lift_centres(self.centres, self.precision).T, np.zeros(len(self.centres))
+        return PackedLayers([squares, (self.weights, self.bias)], True, self.precision)
 
 
 def distances(points: Floats, centres: Floats) -> Floats:

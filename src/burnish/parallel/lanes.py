@@ -12,13 +12,14 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 # The float32 values that one register holds; on ARM, which has registers to spare, two of them.
-REGISTER = 16 if "+avx512f" in get_host_cpu_features() else 8
+REGISTER = 16 if "+avx512f" in _FEATURES else 8
 # By a float's bits: those of its fraction, its exponent's bias, and the terms of Taylor's series
 # that give it all its digits.
 _FLOATS = {32: (23, 127, 8), 64: (52, 1023, 13)}
