@@ -3,7 +3,7 @@ import { AllCommunityModule, ModuleRegistry, createGrid, themeQuartz } from "nic
 
 ModuleRegistry.registerModules([AllCommunityModule]);
 
-const BLOCK_ROWS = 100;
+const BLOCK_CELLS = 20_000; // a wide table gets shorter blocks, down to about a screen
 const WIDEST = 280; // pixels, unless the grid has room to spare
 const NUMBER = /^-?\d[\d,]*(\.\d+)?(e-?\d+)?$/i;
 const FILTERS = { number: "agNumberColumnFilter", date: "agDateColumnFilter", text: "agTextColumnFilter" };
@@ -64,7 +64,7 @@ export default {
       columnDefs: this.definitions(),
       rowModelType: "infinite",
       datasource: { getRows: (asked) => this.fetchRows(asked) },
-      cacheBlockSize: BLOCK_ROWS,
+      cacheBlockSize: Math.max(30, Math.min(100, Math.round(BLOCK_CELLS / this.source.columns.length))),
       maxBlocksInCache: 6,
       rowHeight: 28,
       headerHeight: this.source.columns.some((column) => column.caption) ? 44 : 32,
@@ -160,9 +160,9 @@ export default {
       const next = data.cells.findIndex((cell, other) => other > at && cell);
       return (next < 0 ? data.cells.length : next) - at;
     },
-    async fetchRows({ startRow, sortModel, filterModel, successCallback, failCallback }) {
+    async fetchRows({ startRow, endRow, sortModel, filterModel, successCallback, failCallback }) {
       const { url } = this.source;
-      const body = JSON.stringify({ start: startRow, count: BLOCK_ROWS, sort: sortModel, filter: filterModel });
+      const body = JSON.stringify({ start: startRow, count: endRow - startRow, sort: sortModel, filter: filterModel });
       const headers = { "Content-Type": "application/json" };
       const reply = await fetch(url, { method: "POST", headers, body }).catch(() => null);
       const block = reply?.ok && (await reply.json());
@@ -188,7 +188,7 @@ export default {
     },
     reveal(name) {
       const at = this.source.columns.findIndex((column) => column.name === name);
-      if (at >= 0) this.api.ensureColumnVisible(String(at));
+      if (at >= 0) this.api.ensureColumnVisible(String(at), "middle");
     },
   },
 };

@@ -99,6 +99,6 @@ def _sort_key(column: pl.Series) -> pl.Expr:
 
 def _long_text(column: pl.Series) -> str:
     """A cell that a column should be wide enough for. A rare long one, such as a title, is not."""
-    texts = as_text(column).drop_nulls().str.head(60)
-    ordered = texts.gather(texts.str.len_bytes().arg_sort())  # Chinese takes more bytes and room
-    return str(ordered[int(FITTED_SHARE * len(ordered))]) if len(ordered) else ""
+    texts = (text[:60] for text in as_text(column).to_list() if text)
+    ordered = sorted(texts, key=lambda text: len(text.encode()))  # Chinese takes more room
+    return ordered[int(FITTED_SHARE * len(ordered))] if ordered else ""

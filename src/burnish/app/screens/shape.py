@@ -54,7 +54,7 @@ def _draw_files(frame: Frame) -> None:
 
     heading(Message("Files, one under another"), 3)
     files = project.settings.files
-    with box("stack tight"):
+    with box("stack tight files"):
         for name in files:
             with box("line file"):
                 ui.icon("description").classes("aside")

@@ -185,7 +185,9 @@ class _SheetScreen:
                 self.frame.change(edits.set_options(cell_range=typed or None, header_row=None))
 
         field = text_input(Message("Cell range"), stated).classes("narrow")
-        field.props('placeholder="B2:F40"').on("keydown.enter", choose).on("blur", choose)
+        field.props["placeholder"] = str(Message("Automatic"))
+        field.props["title"] = str(Message("The cells that hold the table, such as B2:F40 or B:F."))
+        field.on("keydown.enter", choose).on("blur", choose)
 
     def _draw_sheets(self, sheet: Preview) -> None:
         """While all the sheets are stacked, the list only chooses which is on show."""

@@ -113,8 +113,10 @@ class Project:
     def change_if_sound(self, edit: Callable[[Settings], Settings], control: Control) -> "Cleaned":
         """Like `change`, but if the table cannot be made that way it raises, and saves nothing."""
         with self._cleaning:
-            cleaned, fitting = self._tables.clean(edit(self.settings), control)
-            self.change(lambda _: fitting)
+            earlier = self.settings
+            cleaned, fitting = self._tables.clean(edit(earlier), control)
+            # Another tab may have changed something meanwhile.
+            self.change(lambda now: fitting if now == earlier else edit(now))
             return cleaned
 
     def change(self, edit: Callable[[Settings], Settings]) -> None:
