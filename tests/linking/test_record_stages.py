@@ -15,7 +15,7 @@ from burnish.linking.records.tokens import tokenize
 
 def evidence(first, second):
     records = tokenize(pl.DataFrame({"a": [first, second, *"uvwxyz"]}))
-    return kinds.compare(records, np.int32([0]), np.int32([1]))[0, 0].astype(int)
+    return kinds.compare(records, np.int32([0]), np.int32([1]))[0][0, 0].astype(int)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_each_kind_of_difference_is_told(first, second, kind):
 
 def test_words_that_moved_to_another_column_are_shared():
     records = tokenize(pl.DataFrame({"a": ["jack", "brown"], "b": ["brown", "jack"]}))
-    found = kinds.compare(records, np.int32([0]), np.int32([1]))[0]
+    found = kinds.compare(records, np.int32([0]), np.int32([1]))[0][0]
     assert (found[:, kinds.SHARED] > 5 * found[:, kinds.CONFLICT].astype(int)).all()
 
 

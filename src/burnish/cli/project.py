@@ -58,7 +58,7 @@ def pca(
     def find() -> "Projection":
         keep = None if components is None else _count_or_share(components)
         return burnish.pca(
-            _given(files),
+            files,
             keep,
             color=color,
             rotate=rotate,
@@ -90,7 +90,7 @@ def lda(
 
     def find() -> "Projection":
         return burnish.lda(
-            _given(files),
+            files,
             target,
             components,
             options=options,
@@ -115,10 +115,6 @@ def _run(
         say(Message("Writing {path}", path=out))
         written = result.save(out)
     terminal.show(result, as_json, written)
-
-
-def _given(files: list[Path]) -> Path | list[Path]:
-    return files if len(files) > 1 else files[0]
 
 
 def _count_or_share(text: str) -> int | float:

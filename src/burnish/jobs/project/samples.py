@@ -100,12 +100,15 @@ def load_samples(
 def _loaded_with_row(source: Source, name: str | None, shape: ShapeOptions) -> RawTable:
     """The table, read again if the row of this name was taken for part of the header."""
     raw = load_table(source, shape).raw
-    can_reread = isinstance(source.given, str | os.PathLike) and str(source.given) != "-"
+    given = source.parts[0].given
+    can_reread = (
+        len(source.parts) == 1 and isinstance(given, str | os.PathLike) and str(given) != "-"
+    )
     if not (name and can_reread and _under_header(raw, name)):
         return raw
     reading = replace(source.options, header_row=_row_numbers(raw)[0] - 2)
     # Where names are expected, no row that could be data is set aside.
-    return load_table(Source(source.given, reading), shape, expected=raw.cells.columns).raw
+    return load_table(Source(given, reading), shape, expected=raw.cells.columns).raw
 
 
 def _found(name: str | None, raw: RawTable) -> str | None:

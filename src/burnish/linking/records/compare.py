@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from burnish.linking.records.tokens import (
     CHARACTER,
+    CODE,
     DIGITS,
     LETTERS,
     MOST_LETTERS,
@@ -31,6 +32,10 @@ Letters = NDArray[np.uint32]
 
 SHARED, CONFLICT, OTHER_NUMBER, EXTRA, OTHER_WORD, VARIANT = range(KINDS := 6)
 STEP = 0.2
+# Bit flags: a word is mistyped or shortened; one cell has a word or number that the other lacks;
+# each has, which is twice that; the cells differ at more than one place.
+Marks = NDArray[np.uint8]  # (pairs, columns)
+SLIP, ADDED, REPLACED, SCATTERED = 1, 2, 4, 8
 
 # How much of a word counts as found, when it is not found as it is and where it was.
 PART, SHORTENED, SAME_SOUND, OUT_OF_CONTEXT, MOVED = 0.9, 0.6, 0.7, 0.5, 0.9
@@ -41,6 +46,7 @@ SHORTEST_PART = 3  # letters; a shorter word is inside another, or in another co
 FEWEST_IN_TEMPLATE = 3  # words
 COMMON_BITS = 3.0  # two words that are each in an eighth of the cells are two words: male, female
 SHORT_CELL = 12  # words; among more, some word always fits an initial
+SIMILAR = 2  # times as much shared as in conflict, for two cells to be called alike
 PAIRS_A_TASK = 20_000
 
 
@@ -54,18 +60,26 @@ class _Tally(NamedTuple):
     n_same: int  # words, other than numbers, found as they are
     n_inexact: int
     n_lost: int  # half found at most
+    n_absent: int  # the same, in the other cell itself
+    n_slips: int  # found there in another spelling
 
 
-def compare(records: Records, left: Ints, right: Ints) -> Evidence:
-    """The evidence of each column on each pair of rows."""
+def compare(records: Records, left: Ints, right: Ints) -> tuple[Evidence, Marks]:
+    """The evidence of each column on each pair of rows, and the ways in which they differ."""
     evidence = np.zeros((len(left), records.width, KINDS), np.uint8)
+    marks = np.zeros(evidence.shape[:2], np.uint8)
     masks = _letter_masks(records.vocabulary.letters, records.vocabulary.starts)
 
     def fill(span: slice) -> None:
-        _compare(records, masks, left[span], right[span], evidence[span])
+        _compare(records, masks, left[span], right[span], evidence[span], marks[span])
 
     thread_map(fill, spans(len(left), 1 + len(left) // PAIRS_A_TASK))
-    return evidence
+    return evidence, marks
+
+
+def are_alike(evidence: Evidence) -> NDArray[np.bool_]:
+    """The pairs of cells that share far more than is in conflict."""
+    return evidence[..., SHARED] > SIMILAR * evidence[..., CONFLICT].astype(np.int16)
 
 
 def _letter_masks(letters: Letters, starts: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -75,7 +89,12 @@ def _letter_masks(letters: Letters, starts: NDArray[np.int64]) -> NDArray[np.int
 
 @kernel
 def _compare(
-    records: Records, masks: NDArray[np.int64], left: Ints, right: Ints, evidence: Evidence
+    records: Records,
+    masks: NDArray[np.int64],
+    left: Ints,
+    right: Ints,
+    evidence: Evidence,
+    marks: Marks,
 ) -> None:
     starts, words, bits, cell_bits, vocabulary = records
     width = cell_bits.shape[1]
@@ -98,6 +117,25 @@ def _compare(
             theirs = _tally(words, bits, vocabulary, b, b_end, found[1], held[0], pair)
             rarity = max(cell_bits[rows[0], column], cell_bits[rows[1], column])
             _weigh(ours, theirs, rarity, evidence[pair, column])
+            if a < a_end and b < b_end:
+                n_sides = (ours.n_absent > 0) + (theirs.n_absent > 0)
+                marks[pair, column] = ADDED * n_sides + SLIP * (ours.n_slips + theirs.n_slips > 0)
+                if n_sides and _is_scattered(words, a, a_end, b, b_end, found[0]):
+                    marks[pair, column] |= SCATTERED
+
+
+@inlined
+def _is_scattered(words: Ints, a: int, a_end: int, b: int, b_end: int, found: Floats) -> bool:
+    """Whether two cells share a word between their first difference and their last."""
+    first = a
+    while a < a_end and b < b_end and words[a] == words[b]:
+        a, b = a + 1, b + 1
+    while a < a_end and b < b_end and words[a_end - 1] == words[b_end - 1]:
+        a_end, b_end = a_end - 1, b_end - 1
+    n_shared = 0
+    for place in range(a, a_end):
+        n_shared += found[place - first] == 1
+    return b < b_end and n_shared > 0
 
 
 @inlined
@@ -113,10 +151,12 @@ def _tally(
 ) -> _Tally:
     """Add up how much of a cell was found in the other, or elsewhere in the other's row."""
     shared = unmatched = number = strange = 0.0
-    n_same = n_inexact = n_lost = 0
+    n_same = n_inexact = n_lost = n_absent = n_slips = 0
     for place in range(first, end):
         word, share = words[place], found[place - first]
         is_number = vocabulary.kinds[word] != LETTERS and vocabulary.kinds[word] != CHARACTER
+        n_absent += share <= np.float32(SHORTENED) or (is_number and share < 1)
+        n_slips += share > np.float32(SHORTENED) and share < 1 and not is_number
         if share == 0 and in_other_row[word] == pair and _length(vocabulary, word) >= SHORTEST_PART:
             share = np.float32(MOVED)
         shared += bits[place] * share
@@ -128,7 +168,7 @@ def _tally(
             number = max(number, 1 - share)
         elif share == 0:
             strange += bits[place]
-    return _Tally(shared, unmatched, number, strange, n_same, n_inexact, n_lost)
+    return _Tally(shared, unmatched, number, strange, n_same, n_inexact, n_lost, n_absent, n_slips)
 
 
 @inlined
@@ -232,7 +272,7 @@ def _find_alike(
             if kinds[x] == CHARACTER and sounds[x] == sounds[y]:
                 found[0, i - a] = max(found[0, i - a], SAME_SOUND)
                 found[1, j - b] = max(found[1, j - b], SAME_SOUND)
-            if kinds[x] > DIGITS:
+            if kinds[x] > CODE:
                 continue
             x_is_short = _length(vocabulary, x) <= _length(vocabulary, y)
             short, long = (x, y) if x_is_short else (y, x)
@@ -242,7 +282,7 @@ def _find_alike(
                 continue
             of_short, of_long, is_part = _likeness(
                 letters, starts[short], starts[short + 1], starts[long], starts[long + 1],
-                kinds[x] == DIGITS, max(a_end - a, b_end - b) <= SHORT_CELL, scratch,
+                kinds[x], max(a_end - a, b_end - b) <= SHORT_CELL, scratch,
             )  # fmt: skip
             of_x, of_y = (of_short, of_long) if x_is_short else (of_long, of_short)
             if is_part and x_is_short:
@@ -260,14 +300,14 @@ def _likeness(
     a_end: int,
     b: int,
     b_end: int,
-    are_digits: bool,
+    kind: int,
     may_shorten: bool,
     scratch: Ints,
 ) -> tuple[float, float, bool]:
     """How much of a word, and of one no shorter, is in the other; and if it is a part of it."""
     short, long = a_end - a, b_end - b
-    allowed = 0
-    if long >= 4:
+    are_digits, allowed = kind == DIGITS, 0
+    if long >= 4 and kind != CODE:
         allowed = 2 if long >= 6 and not are_digits else 1
     if long - short <= allowed:
         edits = _edits(letters, a, short, b, long, allowed, scratch)
@@ -285,7 +325,7 @@ def _likeness(
                 same += 1
             if same == short:
                 return PART, short / long, True
-    if may_shorten and not are_digits and letters[a] == letters[b]:
+    if may_shorten and kind == LETTERS and letters[a] == letters[b]:
         same = 0
         for place in range(b, b_end):
             same += same < short and letters[place] == letters[a + min(same, short - 1)]

@@ -27,6 +27,8 @@ PAIR_SHARE, SIZE_DECAY = 0.015, 2.5
 PRIOR_ENTITIES, PRIOR_SHARE = 30, 0.02  # what that belief is worth
 USUAL_CROWDING = -0.5
 ROUNDS = 3
+# Where more than this share of rows surely has a duplicate, the threshold falls with the excess.
+MANY_PAIRED, LENIENCE = 0.3, 0.4
 
 
 def merge_chances(tree: Dendrogram) -> Doubles:
@@ -53,6 +55,8 @@ def merge_chances(tree: Dendrogram) -> Doubles:
         size_shares = _size_shares(tree.size, is_entity)
         crowding = np.average(np.minimum(outside, 0), weights=is_entity)
         threshold = THRESHOLD + CROWDING * float(crowding)
+    paired = is_entity @ (tree.size * (tree.size > 1)) / tree.n_rows
+    threshold -= LENIENCE * max(0, paired - MANY_PAIRED)
     return entity_chances(tree, log_odds(threshold, size_shares))[1]
 
 

@@ -1,12 +1,14 @@
 """From a typed table to its scored pairs of duplicate rows.
 
 roles        what each column can say
+codes        products' codes, as one more column
 tokens       the distinct records as weighted words
 candidates   each record's likeliest partners
 compare      the evidence of each column on each of those pairs
 similarity   one number a pair, by weights that are learnt from the table
 linkage      a dendrogram of the records
 odds         the chance that each of its clusters is one entity
+variants     the close pairs that may still be two things, by their `differences`
 """
 
 from collections.abc import Mapping
@@ -20,15 +22,17 @@ from burnish.cells.folding import fold_words
 from burnish.cells.text import as_text, is_marker, spread, stripped
 from burnish.control import Control, Stage
 from burnish.linking.records.candidates import candidate_pairs
-from burnish.linking.records.compare import CONFLICT, SHARED, Evidence, compare
+from burnish.linking.records.codes import codes_of
+from burnish.linking.records.compare import Evidence, are_alike, compare
+from burnish.linking.records.differences import Differences, Flags
 from burnish.linking.records.linkage import Doubles
-from burnish.linking.records.roles import IDENTIFYING, Role
-from burnish.linking.records.scores import LEAST_LIKELY, LEAST_LISTED, UNSURE, pair_scores
+from burnish.linking.records.roles import IDENTIFYING, Role, lists_people
+from burnish.linking.records.scores import LEAST_LIKELY, LEAST_LISTED, SURE, UNSURE, pair_scores
 from burnish.linking.records.tokens import WORD, Records, tokenize
+from burnish.linking.records.variants import are_relatives, are_variants
 from burnish.messages import Message
 
 COINCIDENCE_BITS = 10  # beyond the table's size: a row so rare repeats by chance once in a thousand
-SIMILAR = 2  # times as much shared as in conflict, for two cells to be called alike
 
 BLANK, AGREE, ALIKE, DIFFER = range(4)
 
@@ -51,6 +55,8 @@ def resolve(
 ) -> Pairs:
     """Score the rows of a table. With `split`, those before it only against those from it on."""
     folded = pl.DataFrame([_folded(cells) for cells in table])
+    versions = [name for name, role in roles.items() if role == Role.VERSION]
+    folded = folded.with_columns(_with_centuries(folded[name]) for name in versions)
     sides = None if split is None else np.arange(table.height) >= split
     originals = _first_identical(folded, sides)
     is_filled = folded.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_numpy()
@@ -59,16 +65,21 @@ def resolve(
         return Pairs(firsts, firsts, np.empty(0), np.empty((0, table.width), np.uint8))
 
     control.report(Stage.PREPARING, Message("Finding records that are alike"))
-    records = tokenize(folded[firsts])
+    codes = codes_of(table[firsts], roles)
+    records = tokenize(folded[firsts], codes)
+    kinds = [*roles.values(), *([] if codes is None else [Role.CODES])]
     sides = None if sides is None else sides[firsts]
     left, right = candidate_pairs(records, sides)
     control.report(Stage.SEARCHING, Message("Comparing {count:,} pairs", count=len(left)))
-    evidence = compare(records, left, right)
-    scores = pair_scores(
-        list(roles.values()), records.height, left, right, evidence, sides, control
-    )
+    evidence, marks = compare(records, left, right)
+    scores = pair_scores(kinds, records.cell_bits, left, right, evidence, sides, control)
     if pl.String not in table.dtypes:  # measurements that are close are not one thing mistyped
         scores = np.minimum(scores, UNSURE)
+
+    if len(sure := np.flatnonzero(scores >= SURE)):
+        rows = firsts[left[sure]], firsts[right[sure]]
+        close = Differences(table, folded, [*roles.values()], *rows, evidence[sure], marks[sure])
+        scores[sure[_may_be_two(close, records.height, sides)]] = UNSURE
 
     identical_scores = np.zeros(table.height)
     identical_scores[firsts] = _identical_scores(folded[firsts], roles, records)
@@ -101,6 +112,14 @@ def _folded(cells: pl.Series) -> pl.Series:
     return spread(cells, distinct, words.set(is_blank, None))
 
 
+def _with_centuries(cells: pl.Series) -> pl.Series:
+    """Years of two digits as the column's commonest full year that ends in them: 95 as 1995."""
+    years = cells.filter(cells.str.contains(r"^(?:19|20)\d\d$")).alias("year")
+    years = years.value_counts().sort("count", "year", descending=True)["year"]
+    years = years.filter(years.str.tail(2).is_first_distinct())
+    return cells.replace(years.str.tail(2), years)
+
+
 def _first_identical(folded: pl.DataFrame, sides: NDArray[np.bool_] | None) -> NDArray[np.int64]:
     """For each row, the first on its side that is identical to it."""
     keys = [*folded, *(() if sides is None else [pl.Series(sides)])]
@@ -113,11 +132,14 @@ def _identical_scores(
     distinct: pl.DataFrame, roles: Mapping[str, Role], records: Records
 ) -> Doubles:
     """The score of each record with an identical one, which in a survey may be chance."""
-    is_telling = records.cell_bits.sum(axis=1) >= np.log2(records.height) + COINCIDENCE_BITS
+    is_telling = (
+        records.cell_bits[:, : distinct.width].sum(axis=1)
+        >= np.log2(records.height) + COINCIDENCE_BITS
+    )
     for cells in distinct:
         is_varied = cells.drop_nulls().n_unique() >= IDENTIFYING * cells.count()
         if (
-            roles[cells.name] in (Role.IDENTIFYING, Role.TITLE) and is_varied
+            roles[cells.name] in (Role.IDENTIFYING, Role.TITLE, Role.ADDRESS) and is_varied
         ) or distinct.width == 1:
             is_telling |= cells.is_not_null().to_numpy()
     return np.where(is_telling, 1.0, LEAST_LIKELY)
@@ -126,13 +148,20 @@ def _identical_scores(
 def _verdicts(
     folded: pl.DataFrame, left: NDArray[np.int64], right: NDArray[np.int64], evidence: Evidence
 ) -> NDArray[np.uint8]:
-    verdicts = np.empty(evidence.shape[:2], np.uint8)
+    verdicts = np.empty((len(left), folded.width), np.uint8)
     for column, cells in enumerate(folded):
         is_equal = cells.gather(left) == cells.gather(right)
-        is_alike = evidence[:, column, SHARED] > SIMILAR * evidence[:, column, CONFLICT].astype(int)
+        is_alike = are_alike(evidence[:, column])
         cases = [is_equal.is_null().to_numpy(), is_equal.fill_null(False).to_numpy(), is_alike]
         verdicts[:, column] = np.select(cases, [BLANK, AGREE, ALIKE], DIFFER)
     return verdicts
+
+
+def _may_be_two(close: Differences, n_rows: int, sides: NDArray[np.bool_] | None) -> Flags:
+    """Which of the close pairs may be relatives, or variants of one thing."""
+    if lists_people(close.table.columns):
+        return are_relatives(close)
+    return are_variants(close, n_rows if sides is None else 2 * min(sides.sum(), (~sides).sum()))
 
 
 def _expand_left(pairs: Pairs, originals: NDArray[np.int64]) -> Pairs:

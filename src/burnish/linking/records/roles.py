@@ -6,6 +6,7 @@ column gives the first weights, and the table's own duplicates then correct them
 """
 
 import re
+from collections.abc import Sequence
 from enum import Enum
 
 import numpy as np
@@ -31,8 +32,14 @@ _HOME = re.compile(
     r".*(?:\b(?:addr|address|street|house|suburb|town|city|county|state|zip|zipcode|postcode|postal)\b"
     "|地址|住址|邮编|街道|城市|省份|区县)"
 )
-_TITLE = re.compile(r"\b(?:name|title)$|名称|标题|品名")
+_SURNAME = re.compile(r"^(?!.*first).*\b(?:last|family|sur|l) ?name\b")
+_PHONE = re.compile(r"phone|\b(?:tel|mobile|fax)\b|电话|手机|联系方式")
+_TITLE = re.compile(r"\b(?:name|title|item|product)$|名称|标题|品名|书名|商品$|产品$")
 _MODEL = re.compile(r"\b(?:model|modelno|sku|mpn|isbn|ean|upc|barcode|part n\w*)\b|型号|货号|条码")
+_VERSION = re.compile(
+    r"\b(?:year|edition|version|volume|issue|season|episode|size|colou?r|flavou?r|capacity)"
+    r"(?: n\w*)?$|年份|年度|版本|版次|期号|尺码|尺寸|颜色|规格|口味|容量"
+)
 _AMOUNT = re.compile(
     r"\b(?:amount|balance|price|total|spend|spent|sales|revenue|qty|quantity|points|visits)\b"
     "|金额|余额|价格|单价|总价|数量|积分|消费|次数"
@@ -48,6 +55,9 @@ class Role(Enum):
     MEASURE = "measure"  # the same in a table that names nothing, where it tells things apart
     IMPLIED = "implied"  # another column gives it, as a postcode gives its town
     HOME = "home"  # part of a person's address, which families share and people leave
+    ADDRESS = "address"  # that of a firm or a place
+    CODES = "codes"  # no column of the table, but the product codes that are found in its others
+    VERSION = "version"  # a size, colour, year or edition, which makes another thing of one name
     MODEL = "model"  # a product's code, in which one character makes another product
     PROSE = "prose"  # a description, which each source words its own way
     TITLE = "title"  # the thing's own name: tracks of one album share all the rest
@@ -66,15 +76,37 @@ def roles_of(table: pl.DataFrame, split: int | None = None) -> dict[str, Role]:
     if Role.IDENTIFYING not in roles.values():  # such as a list of flats
         roles |= {name: Role.MEASURE for name, role in roles.items() if role == Role.CHANGING}
     headers = {name: " ".join(words_of(name)) for name in table.columns}
-    if any(_PERSON.search(header) or _BIRTH.search(header) for header in headers.values()):
-        roles |= {name: Role.HOME for name, header in headers.items() if _HOME.search(header)}
-    elif titles := [name for name, header in headers.items() if _TITLE.search(header)]:
-        title = max(titles, key=lambda name: table[name].n_unique())
-        if roles[title] == Role.IDENTIFYING:
-            roles[title] = Role.TITLE
+    places = [name for name, header in headers.items() if _HOME.search(header)]
+    if lists_people(table.columns):
+        roles |= dict.fromkeys(places, Role.HOME)
+    else:
+        titles = [name for name, header in headers.items() if _TITLE.search(header)]
+        if titles := [name for name in titles if roles[name] == Role.IDENTIFYING]:
+            roles[max(titles, key=lambda name: table[name].n_unique())] = Role.TITLE
+        versions = [name for name, header in headers.items() if _VERSION.search(header)]
+        roles |= {name: Role.VERSION for name in versions if roles[name] == Role.PLAIN}
+        roles |= {name: Role.ADDRESS for name in places if roles[name] == Role.IDENTIFYING}
     plain = [name for name, role in roles.items() if role == Role.PLAIN]
     sample = table.filter(is_first).gather_every(1 + table.height // SAMPLE)
     return roles | dict.fromkeys(_implied([sample[name] for name in plain]), Role.IMPLIED)
+
+
+def lists_people(columns: Sequence[str]) -> bool:
+    """Whether a table has a column for a person's name or birth."""
+    headers = [" ".join(words_of(name)) for name in columns]
+    return any(_PERSON.search(header) or _BIRTH.search(header) for header in headers)
+
+
+def is_given_name(name: str) -> bool:
+    """Whether a column holds a person's given name, alone or in their full name."""
+    header = " ".join(words_of(name))
+    return bool(_PERSON.search(header) or header == "name") and not _SURNAME.search(header)
+
+
+def is_shared_by_family(name: str) -> bool:
+    """Whether a column is a surname, a phone or part of an address."""
+    header = " ".join(words_of(name))
+    return any(pattern.search(header) for pattern in (_SURNAME, _PHONE, _HOME))
 
 
 def _implied(columns: list[pl.Series]) -> list[str]:

@@ -17,7 +17,7 @@ from burnish.linking.records.linkage import Doubles, average_linkage, joining_no
 from burnish.linking.records.odds import LEAST, LOWEST, SHARPNESS, merge_chances
 from burnish.linking.records.roles import Role
 from burnish.linking.records.similarity import Scorer, examples
-from burnish.linking.records.tokens import Ints
+from burnish.linking.records.tokens import Floats, Ints
 
 SURE = 0.9  # the score from which a pair is merged
 LEAST_LIKELY = 0.75  # from about here, a pair is right more often than not
@@ -34,7 +34,7 @@ REWEIGHTINGS = 2  # a third changes little
 
 def pair_scores(
     roles: Sequence[Role],
-    n_rows: int,
+    cell_bits: Floats,
     left: Ints,
     right: Ints,
     evidence: Evidence,
@@ -42,7 +42,8 @@ def pair_scores(
     control: Control,
 ) -> Doubles:
     """The score of each pair of rows, shape (pairs,). `sides` marks a second table's rows."""
-    scorer = initial = Scorer.initial(roles, n_rows)
+    n_rows, usual_bits = len(cell_bits), float(np.median(cell_bits.sum(axis=1)))
+    scorer = initial = Scorer.initial(roles, n_rows, usual_bits)
     for reweightings in range(REWEIGHTINGS + 1):
         control.checkpoint()
         similarity = scorer.similarity(evidence)
@@ -59,14 +60,26 @@ def pair_scores(
     log_odds = np.minimum(logit(np.minimum(chances, 1)), MOST_LOG_ODDS)
     # A pair may be weaker than the mean of the pairs across which its cluster formed.
     log_odds -= SHARPNESS * np.maximum(tree.height[nodes] - similarity, 0)
-    log_odds -= SURPRISE_WEIGHT * _surprise(evidence, near, chances > SURE_CHANCE)
+    log_odds -= SURPRISE_WEIGHT * _surprise(
+        evidence, near, _closest(n_rows, a, b, similarity) & (chances > SURE_CHANCE)
+    )
     scores = np.zeros(len(left))
     scores[near] = expit(logit(SURE) + (log_odds - logit(SURE_CHANCE)) / TEMPERATURE)
-    if roles.count(Role.IDENTIFYING) > 1:  # then a name with nothing else may be a namesake's
+    if (
+        roles.count(Role.IDENTIFYING) + roles.count(Role.ADDRESS) > 1
+    ):  # then a name with nothing else may be a namesake's
         shared = STEP * evidence[near, :, SHARED].sum(axis=1)
         scant = near[shared < LEAST_EVIDENCE * scorer.row_bits]
         scores[scant] = np.minimum(scores[scant], UNSURE)
     return scores
+
+
+def _closest(n_rows: int, left: Ints, right: Ints, similarity: Doubles) -> NDArray[np.bool_]:
+    """The pairs that are the best of one of their rows."""
+    best = np.full(n_rows, -np.inf)
+    for rows in (left, right):
+        np.maximum.at(best, rows, similarity)
+    return np.asarray((similarity == best[left]) | (similarity == best[right]))
 
 
 def _surprise(
@@ -80,7 +93,7 @@ def _surprise(
     surprise = np.zeros(len(pairs))
     for column in range(evidence.shape[1]):
         shared, conflict = (evidence[pairs, column, kind] for kind in (SHARED, CONFLICT))
-        differs = conflict > shared
+        differs = (conflict >= shared) & (conflict > 0)
         n_compared = np.sum(is_duplicate & ((shared > 0) | differs))
         rate = (np.sum(is_duplicate & differs) + 1) / (n_compared + 1 / USUAL_CONFLICT_RATE)
         surprise += differs * max(0, np.log(USUAL_CONFLICT_RATE / rate))

@@ -27,6 +27,8 @@ ROLE_WEIGHTS = {
     Role.MEASURE: (1.0, 3.0),
     Role.IMPLIED: (0.3, 0.5),
     Role.IDENTIFYING: (1.25, 1.25),
+    Role.ADDRESS: (1.25, 1.25),
+    Role.CODES: (2.0, 1.5),
     Role.TITLE: (1.5, 2.5),
     Role.MODEL: (1.25, 5.0),
     Role.HOME: (1.0, 0.5),
@@ -36,6 +38,7 @@ ROLE_WEIGHTS = {
 # In units of the bits that it takes to pick out one row of the table.
 SMOOTHING = 0.35  # counts against every pair, so that agreeing in a little is not enough
 HALF_SATURATION, SATURATION_POWER = 2.0, 0.6  # a pair that shares less is marked down
+OF_USUAL = 1.1
 LEAST_SHARED = 0.5  # bits, so that the logarithm is finite
 
 SLOPE = 3.0  # log odds for a unit of similarity, in learning the weights
@@ -53,17 +56,22 @@ class Scorer:
 
     weights: Doubles  # (columns, kinds)
     row_bits: float  # what it takes to pick out one row
+    half_saturation: float  # bits
     shift: float = 0.0  # added to every similarity
 
     @classmethod
-    def initial(cls, roles: Sequence[Role], n_rows: int) -> "Scorer":
+    def initial(cls, roles: Sequence[Role], n_rows: int, usual_bits: float) -> "Scorer":
         weights = np.tile(WEIGHTS, (len(roles), 1))
+        n_own = len(roles) - roles.count(Role.CODES)
         for column, role in enumerate(roles):
-            in_favour, against = ROLE_WEIGHTS.get(role, (1, 1)) if len(roles) > 1 else (1, 1)
+            in_favour, against = (
+                ROLE_WEIGHTS.get(role, (1, 1)) if n_own > 1 or role == Role.CODES else (1, 1)
+            )
             weights[column] *= np.where(np.arange(KINDS) == SHARED, in_favour, against)
             if role == Role.HOME:  # street, town and postcode are nearly one fact
                 weights[column] /= np.sqrt(roles.count(role))
-        return cls(weights, float(np.log2(n_rows + SMALL_TABLE)))
+        row_bits = float(np.log2(n_rows + SMALL_TABLE))
+        return cls(weights, row_bits, min(HALF_SATURATION * row_bits, OF_USUAL * usual_bits))
 
     def similarity(self, evidence: Evidence) -> Doubles:
         """About 2 for records that agree in all, 0 for half, and below -1 for unrelated ones."""
@@ -75,7 +83,7 @@ class Scorer:
         shared, against = np.concatenate([flat[chunk] @ matrix for chunk in chunks]).T.astype(float)
         shared += LEAST_SHARED
         ratio = shared / (against + SMOOTHING * self.row_bits)
-        saturation = shared / (shared + HALF_SATURATION * self.row_bits)
+        saturation = shared / (shared + self.half_saturation)
         similarity: Doubles = np.log(ratio) + SATURATION_POWER * np.log(saturation) + self.shift
         return similarity
 

@@ -25,7 +25,7 @@ SMALL_TABLE = 256  # rows. In fewer, a word that only two share is rarer than th
 LEAST_BITS = 0.3  # so that even a word that every cell holds can be told from none
 
 # The kinds of word. A quantity has a decimal point, so a near miss is another value, not a slip.
-LETTERS, DIGITS, QUANTITY, CHARACTER, NUMERAL = range(5)
+LETTERS, DIGITS, CODE, QUANTITY, CHARACTER, NUMERAL = range(6)
 NUMERALS = "一二三四五六七八九十零〇"
 
 
@@ -56,10 +56,15 @@ class Records(NamedTuple):
         return int(self.cell_bits.shape[1])
 
 
-def tokenize(folded: pl.DataFrame) -> Records:
-    """Split the cells of a table of folded text, in which a blank is null."""
-    height, width = folded.shape
+def tokenize(folded: pl.DataFrame, codes: pl.Series | None = None) -> Records:
+    """Split the cells of a table of folded text, in which a blank is null.
+
+    Any `codes` are a last column, in which each is one word.
+    """
     columns = [_Column.of(cells) for cells in folded]
+    if codes is not None:
+        columns.append(_Column.of(codes, r"\S+"))
+    height, width = folded.height, len(columns)
     spellings = pl.concat([column.spellings for column in columns]).unique(maintain_order=True)
     positions = pl.int_range(len(spellings), dtype=pl.Int32, eager=True)
 
@@ -89,13 +94,14 @@ class _Column(NamedTuple):
     word_bits: Floats
 
     @classmethod
-    def of(cls, cells: pl.Series) -> "_Column":
+    def of(cls, cells: pl.Series, word: str = "") -> "_Column":
         cells = cells.fill_null("").alias("cell")
         distinct = cells.unique(maintain_order=True)
         values = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32).to_numpy()
         rows = np.bincount(values, minlength=len(distinct))
         is_names = distinct.str.contains(r"\d").sum() < FEW_WITH_DIGITS * len(distinct)
-        lists = distinct.str.extract_all(WORD_OF_NAME if is_names else WORD).list.head(MOST_WORDS)
+        word = word or (WORD_OF_NAME if is_names else WORD)
+        lists = distinct.str.extract_all(word).list.head(MOST_WORDS)
         lengths = lists.list.len().cast(pl.Int64).to_numpy()
         filled = max(1, rows[lengths > 0].sum())
 
@@ -131,7 +137,13 @@ def _vocabulary(spellings: pl.Series) -> Vocabulary:
     letters = np.frombuffer(clipped.str.join("").item().encode("utf-32-le"), np.uint32)
 
     kinds = np.full(len(spellings), LETTERS, np.uint8)
-    patterns = {DIGITS: r"^\d+$", QUANTITY: r"\.", CHARACTER: IDEOGRAPH, NUMERAL: f"[{NUMERALS}]"}
+    patterns = {
+        DIGITS: r"^\d+$",
+        CODE: "[A-Z]",
+        QUANTITY: r"\.",
+        CHARACTER: IDEOGRAPH,
+        NUMERAL: f"[{NUMERALS}]",
+    }
     for kind, pattern in patterns.items():
         kinds[spellings.str.contains(pattern).to_numpy()] = kind
     sounds = np.full(len(spellings), -1, np.int32)

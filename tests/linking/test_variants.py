@@ -1,0 +1,111 @@
+"""Close rows that are two things stay apart, and those that were written twice still merge."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import burnish
+from burnish.linking.records.codes import codes_of
+from burnish.linking.records.roles import Role
+
+SYLLABLES = [c + v + e for c in "bdfgklmnprstv" for v in "aeiou" for e in ("", "n", "r")]
+CHARACTERS = list(
+    "伟芳娜秀英敏静丽强磊军洋勇艳杰娟涛明超兰霞平刚桂华建国文玉红晓东海志鹏辉俊雪梅浩欣"
+)
+
+
+def phrases(count, n_words, seed=0):
+    parts = np.random.default_rng(seed).choice(SYLLABLES, (count, n_words, 3))
+    return pl.Series([" ".join("".join(word).title() for word in phrase) for phrase in parts])
+
+
+def entities(table):
+    return burnish.duplicates(table).table["entity"].to_list()
+
+
+def apart(table):
+    return entities(table) == [*range(1, table.height + 1)]
+
+
+PRODUCTS = pl.DataFrame({"Title": phrases(200, 5), "Maker": phrases(200, 2, 1), "Shelf": "A"})
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pl.col("Title") + " Pro",
+        pl.col("Title") + " 2 Pack",
+        pl.lit("B").alias("Shelf"),
+    ],
+    ids=["edition", "pack", "column"],
+)
+def test_a_catalogue_in_which_everything_has_a_variant_is_left_alone(change):
+    table = pl.concat([PRODUCTS, PRODUCTS.with_columns(change)])
+    found = burnish.duplicates(table)
+    assert found.merged.height == 400
+    assert found.summary()["likely"] == 200
+
+
+def test_a_mistyped_row_among_variants_merges_and_they_do_not():
+    variants = PRODUCTS[:60].with_columns(pl.col("Title") + " Deluxe")
+    slips = PRODUCTS[100:160].with_columns(pl.col("Title").str.replace(r"(\w{4})\w", "${1}x"))
+    found = entities(pl.concat([PRODUCTS, variants, slips]))
+    assert found == [*range(1, 261), *range(101, 161)]
+
+
+def test_an_added_word_is_passed_where_the_pairs_show_a_second_writing():
+    again = PRODUCTS.with_columns(pl.col("Title") + " New", pl.col("Maker").str.to_uppercase())
+    assert entities(pl.concat([PRODUCTS, again])) == [*range(1, 201)] * 2
+
+
+def test_another_year_is_another_issue_however_it_was_written():
+    papers = PRODUCTS.with_columns(Year=pl.lit("1997"))
+    again = papers.with_columns(
+        pl.col("Title").str.to_uppercase(), Year=pl.Series(["1997", "97", "1998", "1997"] * 50)
+    )
+    found = entities(pl.concat([papers, again]))[200:]
+    assert [entity > 200 for entity in found] == [False, False, True, False] * 50
+
+
+def test_assets_that_differ_only_in_their_tag_are_left_alone():
+    fleet = PRODUCTS[:40].sample(300, with_replacement=True, seed=0).rename({"Title": "Kind"})
+    tags = [f"N{100 + n}{'WUA'[n % 3]}S" for n in range(300)]
+    assert apart(fleet.with_columns(Tag=pl.Series(tags), Model=pl.lit("737-3H4")))
+
+
+def test_chinese_siblings_with_one_phone_and_address_are_left_alone():
+    rng, rows = np.random.default_rng(0), []
+    for home in range(150):
+        stem = rng.choice(list("王李张刘陈杨")) + rng.choice(CHARACTERS)
+        phone, address = f"13{rng.integers(10**8, 10**9)}", f"朝阳区建国路{home + 1}号"
+        rows += [
+            (stem + last, phone, address) for last in rng.choice(list("龙凤山川松竹"), 2, False)
+        ]
+    assert apart(pl.DataFrame(rows, ["姓名", "电话", "地址"], orient="row"))
+
+
+def test_relatives_stay_apart_in_a_table_that_has_duplicates_too():
+    homes = pl.DataFrame(
+        {"Surname": phrases(150, 1), "Street": phrases(150, 2, 1), "Phone": phrases(150, 1, 2)}
+    )
+    people = pl.concat([homes, homes]).with_columns(phrases(300, 1, 3).alias("First name"))
+    again = people[:40].with_columns(Phone=None)
+    assert entities(pl.concat([people, again])) == [*range(1, 301), *range(1, 41)]
+
+
+def test_codes_are_found_whole_and_measures_are_not_codes():
+    titles = [
+        "Panasonic KX-TG9332T 1080p Phone",
+        "Frame 18x24in, 500-sheet MP3",
+        "Dell 0101/093600",
+    ]
+    found = codes_of(pl.DataFrame({"name": titles}), {"name": Role.TITLE})
+    assert found.to_list() == ["KXTG9332T", "", "0101093600"]
+
+
+def test_a_shared_code_joins_titles_that_two_shops_word_their_own_way():
+    codes = pl.Series([f"{'KXR'[n % 3]}T-{1000 + 37 * n}B" for n in range(150)])
+    brands = phrases(150, 1)
+    ours = brands + " " + codes + " " + phrases(150, 2, 1)
+    theirs = phrases(150, 2, 2) + " " + brands + " " + codes.str.replace("-", "")
+    assert entities(pl.DataFrame({"Title": pl.concat([ours, theirs])})) == [*range(1, 151)] * 2
