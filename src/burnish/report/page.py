@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from burnish.messages import Message, Words, current_language
+from burnish.messages import Message, Sentences, Words, current_language
 
 MOST_ROWS = 10_000  # of a table in a page; more make a browser slow to open it
 # Chinese counts in ten thousands. Five digits are still read at a glance.
@@ -15,7 +15,7 @@ CHINESE_UNITS = ((1e12, 1e12, "万亿"), (1e8, 1e8, "亿"), (1e5, 1e4, "万"))  
 class Text:
     """A paragraph. A warning stands out from the page."""
 
-    text: Words
+    text: Words | Sentences
     warning: bool = False
 
 
