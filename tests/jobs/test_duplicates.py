@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
@@ -178,7 +179,7 @@ def test_a_suggestion_is_taken_by_its_group_or_with_the_rest():
 
 
 def test_accepting_everything_leaves_the_unlikely_pairs():
-    found = burnish.duplicates(households(900, 200), accept=True)
+    found = burnish.duplicates(pl.DataFrame(CUSTOMERS), accept=True)
     assert found.summary()["likely"] == 0
     assert found.changes.filter("applied")["rule"].is_in(["possible duplicate"]).sum() == 0
     assert found.summary()["possible"] > 0
@@ -270,3 +271,24 @@ def test_several_files_are_searched_together_and_reviewed_by_file(cli, tmp_path)
     assert lines.select("file", "cell", "after").row(-1) == ("june.csv", "A4", "may.csv!A3")
     table = burnish.duplicates(paths, review=lines.with_columns(applied=True)).table
     assert table.select("file", "entity").row(-1) == ("june.csv", 2)
+
+
+@pytest.mark.parametrize(
+    ("cell", "typed", "message"),
+    [("B3", "Tim Whitfield", "only copied from your table"), ("E7", 2, "sheet Changes")],
+)
+def test_an_edit_of_the_workbooks_table_is_refused_and_not_lost(tmp_path, cell, typed, message):
+    table, path = pl.DataFrame(CUSTOMERS), tmp_path / "found.xlsx"
+    burnish.duplicates(table).save(path)
+    assert burnish.duplicates(table, review=path).merged.height == 4
+    book = openpyxl.load_workbook(path)
+    book.worksheets[0][cell] = typed
+    book.save(path)
+    with pytest.raises(BurnishError, match=message):
+        burnish.duplicates(table, review=path)
+
+
+def test_the_report_opens_with_the_outcome_and_lists_every_pair():
+    summary, _, merged, *_ = burnish.duplicates(households(900, 200)).page().sections
+    assert str(summary.blocks[0].text).startswith("200 of the 1,100 rows repeat another")
+    assert len(merged.blocks[0].rows) == 2 * 200

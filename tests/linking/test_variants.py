@@ -41,9 +41,9 @@ PRODUCTS = pl.DataFrame({"Title": phrases(200, 5), "Maker": phrases(200, 2, 1), 
 )
 def test_a_catalogue_in_which_everything_has_a_variant_is_left_alone(change):
     table = pl.concat([PRODUCTS, PRODUCTS.with_columns(change)])
-    found = burnish.duplicates(table)
+    found = burnish.duplicates(table, accept=True)
     assert found.merged.height == 400
-    assert found.summary()["likely"] == 200
+    assert found.summary()["possible"] == 200
 
 
 def test_a_mistyped_row_among_variants_merges_and_they_do_not():
@@ -103,9 +103,9 @@ def test_codes_are_found_whole_and_measures_are_not_codes():
     assert found.to_list() == ["KXTG9332T", "", "0101093600"]
 
 
-def test_a_shared_code_joins_titles_that_two_shops_word_their_own_way():
-    codes = pl.Series([f"{'KXR'[n % 3]}T-{1000 + 37 * n}B" for n in range(150)])
-    brands = phrases(150, 1)
-    ours = brands + " " + codes + " " + phrases(150, 2, 1)
-    theirs = phrases(150, 2, 2) + " " + brands + " " + codes.str.replace("-", "")
-    assert entities(pl.DataFrame({"Title": pl.concat([ours, theirs])})) == [*range(1, 151)] * 2
+def test_codes_that_differ_in_a_letter_pair_each_product_with_its_own():
+    codes = pl.Series([f"KX-{1000 + 37 * (n // 2)}{'BW'[n % 2]}" for n in range(200)])
+    brands, kinds = (phrases(100, 1, seed).gather(np.arange(200) // 2) for seed in (0, 1))
+    ours = brands + " " + codes + " " + kinds + " Cordless"
+    theirs = "New " + brands + " " + kinds + " " + codes.str.replace("-", "")
+    assert entities(pl.DataFrame({"Title": pl.concat([ours, theirs])})) == [*range(1, 201)] * 2

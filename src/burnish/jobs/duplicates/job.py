@@ -90,7 +90,7 @@ def duplicates(
     pairs = resolve(table.select(list(roles)), roles, split, control)
     control.report(Stage.FINISHING, Message("Merging"))
     linked = Linked.of(table, list(roles), pairs, raws, choices)
-    return Duplicates(linked, tuple(typed), tuple(loaded), tuple(remarks), options)
+    return Duplicates(linked, tuple(typed), tuple(loaded), tuple(remarks), options).checked()
 
 
 def _counterparts(

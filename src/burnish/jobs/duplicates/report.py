@@ -9,10 +9,10 @@ from burnish.cells.text import as_text
 from burnish.ledger.schema import GROUP
 from burnish.linking.records.proposals import DUPLICATE, LIKELY, POSSIBLE, Linked
 from burnish.linking.records.resolve import AGREE, ALIKE, BLANK, DIFFER
-from burnish.messages import Message, Option, Words
-from burnish.report.page import Block, Bullets, Figures, Section, Table, Text
+from burnish.messages import Message, Option, Sentences, Words
+from burnish.report.page import MOST_ROWS, Block, Bullets, Figures, Section, Table, Text
 
-IN_A_TERMINAL, IN_A_REPORT = 4, 100  # pairs
+IN_A_TERMINAL, IN_A_REPORT = 4, MOST_ROWS // 2  # pairs
 TERMINAL_COLUMNS, REPORT_COLUMNS, LONGEST = 3, 8, 60
 HOW_TO_REVIEW = Message(
     "Use {everything} to merge every likely duplicate, or {one} for one. To decide each, edit the "
@@ -52,9 +52,11 @@ def sections(linked: Linked, remarks: Sequence[Words]) -> list[Section]:
     parts = {
         Message("To check: likely duplicates"): links.filter(~applied, rule == LIKELY),
         Message("Merged, the least sure first"): links.filter(applied).reverse(),
-        Message("Possible, but unlikely"): links.filter(~applied, rule == POSSIBLE),
+        Message("Possible: variants, relatives and other near misses"): links.filter(
+            ~applied, rule == POSSIBLE
+        ),
     }
-    opening: list[Block] = [_figures(linked), Bullets(remarks)]
+    opening: list[Block] = [Text(_headline(linked)), _figures(linked), Bullets(remarks)]
     if not links["applied"].all():
         opening.append(Text(HOW_TO_REVIEW))
     found = [Section(Message("Summary"), opening)]
@@ -62,6 +64,43 @@ def sections(linked: Linked, remarks: Sequence[Words]) -> list[Section]:
         table = _side_by_side(linked, chosen, IN_A_REPORT, REPORT_COLUMNS)
         found.append(Section(heading, [table if table.rows else Text(Message("None."))]))
     return [*found, Section(Message("Columns"), [_columns(linked)])]
+
+
+def _headline(linked: Linked) -> Sentences:
+    """What was found, and what is left to do."""
+    figures = counts(linked)
+    rows, merged = figures["rows"], figures["merged"]
+    if len(linked.raws) > 1:
+        found = Message.plural(
+            "{count:,} of the {rows:,} rows was found in the second table.",
+            "{count:,} of the {rows:,} rows were found in the second table.",
+            count=merged,
+            rows=rows,
+        )
+    elif merged:
+        found = Message.plural(
+            "{count:,} of the {rows:,} rows repeats another, which leaves {entities:,} once it is "
+            "merged.",
+            "{count:,} of the {rows:,} rows repeat another, which leaves {entities:,} once they "
+            "are merged.",
+            count=merged,
+            rows=rows,
+            entities=figures["entities"],
+        )
+    else:
+        found = Message("No row is surely a duplicate, so nothing was merged.")
+    likely = Message.plural(
+        "{count:,} likely duplicate waits for someone to check it.",
+        "{count:,} likely duplicates wait for someone to check them.",
+        count=figures["likely"],
+    )
+    possible = Message.plural(
+        "{count:,} row is close to another but may be a different thing, so it was left alone.",
+        "{count:,} rows are close to others but may be different things, so they were left alone.",
+        count=figures["possible"],
+    )
+    waiting = [each for each in (likely, possible) if each.values["count"]]
+    return Sentences([found, *waiting])
 
 
 def _figures(linked: Linked) -> Figures:
@@ -99,8 +138,12 @@ def _side_by_side(
     )
     ours, theirs = (_cells(linked.table.select(names)[shown[side]]) for side in ("row", "partner"))
     rows: list[Sequence[object]] = []
+    # Both rows have the group, so that a search for it finds the pair.
     for at, (group, score) in enumerate(shown.select(GROUP, "score").rows()):
-        rows += [(group, score, places[0][at], *ours[at]), ("", None, places[1][at], *theirs[at])]
+        rows += [
+            (group, score, places[0][at], *ours[at]),
+            (group, None, places[1][at], *theirs[at]),
+        ]
     header: tuple[Words, ...] = (Message("Group"), Message("Score"), Message("Row"), *names)
     return Table(header, rows, caption, total=2 * links.height)
 

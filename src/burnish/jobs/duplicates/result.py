@@ -9,11 +9,14 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from burnish.cells.text import as_text
+from burnish.errors import BurnishError
 from burnish.files.write import check_format, table_output
 from burnish.frames import Data
 from burnish.jobs.duplicates import report
 from burnish.ledger.choices import Choices
-from burnish.ledger.schema import GROUP
+from burnish.ledger.corrections import WrittenTable, with_corrections
+from burnish.ledger.schema import GROUP, LINES_SHEET
 from burnish.linking.joins.attach import free_name
 from burnish.linking.options import DuplicateOptions
 from burnish.linking.records.entities import merged_rows
@@ -102,7 +105,31 @@ class Duplicates(Reported):
         choices = Choices.of(options, linked.raws[0], RULES)
         decided = replace(linked, choices=choices)
         _ = decided.entities  # a choice that does not fit is refused now
-        return replace(self, linked=decided, options=options)
+        return replace(self, linked=decided, options=options).checked()
+
+    def checked(self) -> Self:
+        """This result, unless its review was typed over the workbook's table, where it is lost."""
+        choices, raw = self.linked.choices, self.linked.raws[0]
+        if not (choices.review and choices.review.table):
+            return self
+        cells, typed = choices.review.table.cells, self.typed[0]
+        table = typed.table.drop(ENTITY, strict=False)
+        rows = pl.int_range(table.height, eager=True)
+        written = WrittenTable(table, rows, typed.types, corrects={}, made_from={})
+        with_corrections(choices.review, written, raw)
+        # Within one table, each line that was applied made one entity fewer.
+        was_applied = choices.review.was_applied(choices.review.lines)
+        if ENTITY not in cells or len(self.typed) > 1 or was_applied.has_nulls():
+            return self
+        if as_text(cells[ENTITY]).n_unique() != table.height - was_applied.sum():
+            raise BurnishError(
+                '{name}: the column "{column}" was edited. To join or part rows, set "applied" or '
+                '"after" in the sheet {lines} instead.',
+                name=choices.review.name,
+                column=ENTITY,
+                lines=LINES_SHEET,
+            )
+        return self
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ import polars as pl
 
 from burnish.files.write import table_output
 from burnish.jobs.join.table import IN_A_REPORT, IN_A_TERMINAL, WidenedTable
-from burnish.messages import Joined, Message, Names, Words
+from burnish.messages import Joined, Message, Names, Sentences, Words
 from burnish.outputs import Output
 from burnish.report.page import Block, Bullets, Figures, Page, Section, Table, Text
 
@@ -54,10 +54,10 @@ class KeyJoin(WidenedTable):
         lists = [
             self._list(side, IN_A_TERMINAL // 2, self._heading(side)) for side in (LEFT, RIGHT)
         ]
-        return [self._key(), self._figures(), *lists, Bullets(self.remarks)]
+        return [Text(self._key()), self._figures(), *lists, Bullets(self.remarks)]
 
     def page(self) -> Page:
-        opening: list[Block] = [self._key(), self._figures()]
+        opening: list[Block] = [Text(self._headline()), self._figures()]
         if added := self.joined.added.values():
             names = Names(added, IN_A_REPORT)
             opening.append(Text(Message("The columns added are {names}.", names=names)))
@@ -76,14 +76,34 @@ class KeyJoin(WidenedTable):
     def _strays(self, side: str) -> pl.DataFrame:
         return self.strays.filter(pl.col("side") == side).drop("side")
 
-    def _key(self) -> Text:
+    def _key(self) -> Message:
         parts = (
             Names([ours])
             if ours == theirs
             else Message('"{left}" = "{right}"', left=ours, right=theirs)
             for ours, theirs in self.on.items()
         )
-        return Text(Message("Joined on {key}.", key=Joined(parts)))
+        return Message("Joined on {key}.", key=Joined(parts))
+
+    def _headline(self) -> Sentences:
+        """How well the tables fit together."""
+        facts, right = self.summary(), Path(self.names[1]).name
+        matched = Message("Every row found its match in {table}.", table=right)
+        if facts["unmatched"][LEFT]:
+            matched = Message(
+                "{matched:,} of the {rows:,} rows found a match in {table}; the rest are kept, "
+                "with blanks.",
+                matched=facts["matched"],
+                rows=facts["rows"],
+                table=right,
+            )
+        unused = Message.plural(
+            "{count:,} row of {table} matched nothing, and is not in the result.",
+            "{count:,} rows of {table} matched nothing, and are not in the result.",
+            count=facts["unmatched"][RIGHT],
+            table=right,
+        )
+        return Sentences([self._key(), matched, *([unused] if unused.values["count"] else [])])
 
     def _figures(self) -> Figures:
         facts = self.summary()

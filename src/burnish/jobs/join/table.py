@@ -12,10 +12,11 @@ from burnish.files.write import table_output
 from burnish.linking.joins.attach import Attached
 from burnish.messages import Words
 from burnish.outputs import Inputs, Output
+from burnish.report.page import MOST_ROWS
 from burnish.report.result import Reported
 
 REPORT = ".report.html"
-IN_A_TERMINAL, IN_A_REPORT = 15, 200  # lines of a list
+IN_A_TERMINAL, IN_A_REPORT = 15, MOST_ROWS  # lines of a list
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

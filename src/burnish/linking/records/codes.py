@@ -21,7 +21,7 @@ _MEASURE = r"^(?:\d{1,4}(?:\.\d+)?(?:[-/X]\d{1,4}(?:\.\d+)?)?(?:-?[A-Z]+)?|\d+(?
 
 def codes_of(table: pl.DataFrame, roles: Mapping[str, Role]) -> pl.Series | None:
     """Each row's codes in capitals, with spaces between. None if the table has few."""
-    found = []
+    found: list[pl.Series] = []
     for name, role in roles.items():
         if role not in (Role.TITLE, Role.MODEL):
             continue

@@ -58,7 +58,7 @@ class Differences:
 
     @cached_property
     def marks(self) -> Marks:
-        """Of the table's own columns, without `SCATTERED`, so that a greater one is a graver one."""
+        """Of the table's own columns, without `SCATTERED`, so that the greater is the graver."""
         marks = self.raw_marks[:, : self.table.width] % SCATTERED
         return np.where(self._is_same, np.uint8(0), marks)
 
@@ -84,7 +84,7 @@ class Differences:
         # One reworded column may be just where two variants differ.
         in_several = is_reworded[:, self.is_telling].sum(axis=1) > 1
         has_gap = self.anywhere(is_blank[self.left] != is_blank[self.right])
-        return self.is_respelt | has_gap | in_several
+        return np.asarray(self.is_respelt | has_gap | in_several)
 
     @cached_property
     def is_recast(self) -> Flags:

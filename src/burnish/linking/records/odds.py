@@ -55,7 +55,7 @@ def merge_chances(tree: Dendrogram) -> Doubles:
         size_shares = _size_shares(tree.size, is_entity)
         crowding = np.average(np.minimum(outside, 0), weights=is_entity)
         threshold = THRESHOLD + CROWDING * float(crowding)
-    paired = is_entity @ (tree.size * (tree.size > 1)) / tree.n_rows
+    paired = float(is_entity @ (tree.size * (tree.size > 1))) / tree.n_rows
     threshold -= LENIENCE * max(0, paired - MANY_PAIRED)
     return entity_chances(tree, log_odds(threshold, size_shares))[1]
 

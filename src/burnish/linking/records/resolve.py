@@ -27,7 +27,14 @@ from burnish.linking.records.compare import Evidence, are_alike, compare
 from burnish.linking.records.differences import Differences, Flags
 from burnish.linking.records.linkage import Doubles
 from burnish.linking.records.roles import IDENTIFYING, Role, lists_people
-from burnish.linking.records.scores import LEAST_LIKELY, LEAST_LISTED, SURE, UNSURE, pair_scores
+from burnish.linking.records.scores import (
+    LEAST_LIKELY,
+    LEAST_LISTED,
+    MAY_BE_TWO,
+    SURE,
+    UNSURE,
+    pair_scores,
+)
 from burnish.linking.records.tokens import WORD, Records, tokenize
 from burnish.linking.records.variants import are_relatives, are_variants
 from burnish.messages import Message
@@ -79,7 +86,7 @@ def resolve(
     if len(sure := np.flatnonzero(scores >= SURE)):
         rows = firsts[left[sure]], firsts[right[sure]]
         close = Differences(table, folded, [*roles.values()], *rows, evidence[sure], marks[sure])
-        scores[sure[_may_be_two(close, records.height, sides)]] = UNSURE
+        scores[sure[_may_be_two(close, records.height, sides)]] *= MAY_BE_TWO
 
     identical_scores = np.zeros(table.height)
     identical_scores[firsts] = _identical_scores(folded[firsts], roles, records)

@@ -23,6 +23,7 @@ SURE = 0.9  # the score from which a pair is merged
 LEAST_LIKELY = 0.75  # from about here, a pair is right more often than not
 LEAST_LISTED = 0.1
 UNSURE = 0.8  # the most that a pair scores where chance alone could have made it
+MAY_BE_TWO = 0.7  # times the score of variants or relatives, which are then only possible
 LEAST_EVIDENCE = 1.5  # by a sure pair, in units of the bits that pick out one row
 # The odds take their evidence as independent, and so are too sharp. They are tempered about the
 # chance that scores `SURE`.

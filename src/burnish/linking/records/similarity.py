@@ -38,7 +38,7 @@ ROLE_WEIGHTS = {
 # In units of the bits that it takes to pick out one row of the table.
 SMOOTHING = 0.35  # counts against every pair, so that agreeing in a little is not enough
 HALF_SATURATION, SATURATION_POWER = 2.0, 0.6  # a pair that shares less is marked down
-OF_USUAL = 1.1
+OF_USUAL = 1.1  # times a usual row's bits, if that is less: a list of names has no more to share
 LEAST_SHARED = 0.5  # bits, so that the logarithm is finite
 
 SLOPE = 3.0  # log odds for a unit of similarity, in learning the weights
