@@ -78,7 +78,7 @@ def test_long_class_labels_leave_the_confusion_matrix_its_room(churn):
 @pytest.mark.parametrize(
     ("group", "unit", "words"),
     [
-        (Subgroup("x", "band", low=0.05, high=0.125), "%", "x is from 5% up to 12.5%"),
+        (Subgroup("x", "band", low=0.05, high=0.125), "%", "x is at least 5% and under 12.5%"),
         (Subgroup("x", "band", high=-20.0), "$", "x is under -$20"),
         (Subgroup("x", "band", low="2024-01-05"), "", "x is 2024-01-05 or later"),
         (Subgroup("x", "value", 3.0), "kg", "x is 3 kg"),

@@ -16,7 +16,7 @@ from burnish.ledger.schema import Status
 from burnish.messages import Message
 from burnish.model.model import Model
 from burnish.model.options import Stakes
-from burnish.model.sections.reasons import NumberedRows
+from burnish.model.sections.examples import NumberedRows
 from burnish.options import keywords
 from burnish.outputs import Inputs, Output, Written, check_outputs
 from burnish.report.page import Block, Bullets, Page, Text

@@ -12,18 +12,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from burnish.cells.text import as_text
-from burnish.errors import BurnishError, require_known
+from burnish.errors import BurnishError
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
 from burnish.files.source import Source
 from burnish.folds import Floats, Rows
 from burnish.frames import Data
-from burnish.messages import Message, Option
+from burnish.messages import Message
 from burnish.model import account
 from burnish.model.drift.reference import learn_references
 from burnish.model.explain.background import Background, learn_background, sample_rows
 from burnish.model.explain.explainer import Explainer
+from burnish.model.explain.outputs import output_of
 from burnish.model.explain.reasons import Reasons
 from burnish.model.explain.space import PointSpace
 from burnish.model.explain.wording import cells_as_said, lacking_background, own_background
@@ -32,7 +32,8 @@ from burnish.model.format.file import UnreadFindings, read_model, write_model
 from burnish.model.options import Stakes
 from burnish.model.pipeline import Pipeline, ScoredRows
 from burnish.model.privacy import without_lone_values
-from burnish.model.sections.reasons import NumberedRows, effect_blocks, examples_section
+from burnish.model.sections.effects import effect_blocks
+from burnish.model.sections.examples import NumberedRows, examples_section
 from burnish.options import keywords
 from burnish.outputs import Earlier, Output, Written
 from burnish.parallel.forks import refuse_if_forked
@@ -191,7 +192,7 @@ class Model(Pipeline, Reported):
         >>> bool(abs(totals - model.predict("examples/new_flats.csv")).max() < 1e-6)
         True
         """
-        output, source = self.output_of(of), Source(data, reading)
+        output, source = output_of(self, of), Source(data, reading)
         raws = [self.load_rows(part) for part in source.parts]
         model, notes = self, []
         if background is not None:
@@ -201,7 +202,7 @@ class Model(Pipeline, Reported):
         scored = [self._scored(raw) for raw in raws]
         table = pl.concat([each.table for each in scored], how="vertical_relaxed")
         values = np.vstack([each.values for each in scored])
-        cells = [cells_as_said(self, *pair) for pair in zip(raws, scored, strict=True)]
+        cells = [cells_as_said(self, each) for each in scored]
         reasons = Reasons(
             pipeline=self,
             shares=model.explainer.explain(table, values, output),
@@ -247,22 +248,6 @@ class Model(Pipeline, Reported):
         if self.background is None:
             raise BurnishError(lacking_background())
         return Explainer.of(PointSpace(self), self.background)
-
-    def output_of(self, label: object) -> int | None:
-        """The place of the class `label` among the outputs, however it is spelt.
-
-        Without a label it is the positive class of two, 0 for a number, and None for many classes.
-        """
-        spec = self.target_spec
-        if label is None:
-            return {"regression": 0, "binary": spec.positive}.get(self.task)
-        self.require_classes(Message("Reasons and gains for one class"))
-        given = as_text(pl.Series([label.item() if isinstance(label, np.generic) else label]))
-        names = as_text(pl.Series(spec.classes)).to_list()
-        if given[0] not in names and len(loose := spec.encode(given)[1]):
-            return int(loose[0])
-        require_known(given[0], names, Message("class"), Option("of"))
-        return names.index(given[0])
 
     def for_new_rows(self, table: pl.DataFrame, labelled: Rows) -> Self:
         """This model, ready to be handed out: it explains, watches for drift, and names no one.

@@ -103,7 +103,7 @@ def _predict_all(tables: Iterable[RawTable], workers: Workers) -> Iterator[Predi
 
 def _predict_batch(request: Request, raw: RawTable) -> PredictedBatch:
     scored = request.pipeline.predict_raw(raw)
-    added, reasons_fit = request.added_columns(raw, scored)
+    added, reasons_fit = request.added_columns(scored)
     if scored.drifts:
         added = added.with_columns(row_marks(scored.drifts).alias(DRIFT))
     if request.names_files:

@@ -7,12 +7,12 @@ import polars as pl
 
 from burnish.cells.text import as_text
 from burnish.errors import BurnishError
-from burnish.files.raw import RawTable
 from burnish.jobs.predict.columns import prediction_columns
 from burnish.jobs.predict.decisions import gain_columns
 from burnish.jobs.predict.options import PredictOptions
 from burnish.messages import Message, Names, Option
 from burnish.model.explain.explainer import Explainer, Fit
+from burnish.model.explain.outputs import output_of
 from burnish.model.explain.wording import cells_as_said, reason_columns
 from burnish.model.model import Model
 from burnish.model.options import Stakes
@@ -43,7 +43,7 @@ class Request:
         if options.odds is not None:
             margin = parse_share(str(options.odds))
             model.require_classes(Message("Odds"))
-        output = model.output_of(options.of)
+        output = output_of(model, options.of)
         if output is None and (stakes.gain or options.top):
             raise BurnishError(
                 "Gains and ranks are about one class. Give {option} one of {classes}.",
@@ -65,7 +65,7 @@ class Request:
         """The added column by which rows are ranked."""
         return "prediction" if self.label is None else f"probability_{self.label}"
 
-    def added_columns(self, raw: RawTable, scored: ScoredRows) -> tuple[pl.DataFrame, Fit]:
+    def added_columns(self, scored: ScoredRows) -> tuple[pl.DataFrame, Fit]:
         """The prediction, the gain and the reasons; and how well the reasons fit."""
         added = prediction_columns(self.pipeline, scored.values, self.coverage, self.margin)
         if self.output is not None and self.stakes.gain:
@@ -73,7 +73,7 @@ class Request:
         if self.explainer is None:
             return added, Fit()
         shares = self.explainer.explain(scored.table, scored.values, self.output)
-        cells = cells_as_said(self.pipeline, raw, scored)
+        cells = cells_as_said(self.pipeline, scored)
         is_probability = bool(self.pipeline.target_spec.classes)
         return added.hstack(
             reason_columns(cells, shares, self.n_reasons, is_probability)

@@ -71,7 +71,7 @@ def _answers(request: Request, callers: Sequence[Sequence[Row]]) -> list[list[Ro
     scored = pipeline.predict_raw(raw)
     if is_shared and _is_read_anew(pipeline.recipe, raw, scored.applied):
         return None
-    added = request.added_columns(raw, scored)[0].to_dicts()
+    added = request.added_columns(scored)[0].to_dicts()
     if not is_shared:
         return [_marked(added, scored.drifts)]
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from burnish.features.dates import ORIGIN, SECONDS_A_DAY, DateColumn
-from burnish.features.matrix import Matrix, spread_rows
+from burnish.features.matrix import Matrix
 from burnish.folds import Floats, Rows
 from burnish.model.explain.background import Background
 from burnish.model.explain.space import PointSpace
@@ -15,6 +15,7 @@ from burnish.model.explain.space import PointSpace
 N_ROWS = 80  # that the prediction is averaged over, the same for every value
 MOST_VALUES, MOST_LEVELS = 24, 12
 SHOWN_DIGITS = 3  # of a column's interquartile range
+TAIL = 0.01  # at each end is not drawn, since it would squeeze the rest into a corner
 LEAST_NAMED_SHARE = 0.1  # of rows whose text is among those shown; less is free text
 
 
@@ -78,7 +79,7 @@ def _spread(cells: pl.Series) -> Rows:
     firsts = cells.is_first_distinct() & cells.is_not_null()
     places = firsts.arg_true().to_numpy().astype(np.intp)
     if len(places) > MOST_VALUES:
-        wanted = spread_rows(cells.count(), MOST_VALUES)
+        wanted = np.linspace(TAIL, 1 - TAIL, MOST_VALUES) * (cells.count() - 1)
         places = np.unique(places[np.searchsorted(places, wanted, "right") - 1])
     ordered = places[cells.gather(places).arg_sort().to_numpy()]
     return np.append(ordered, cells.is_null().arg_true().head(1).to_numpy().astype(np.intp))

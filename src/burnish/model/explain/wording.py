@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from burnish.cells.text import as_text
-from burnish.files.raw import RawTable
 from burnish.messages import Message, Option
 from burnish.model.explain.explainer import Fit, Shares
 from burnish.model.pipeline import Pipeline, ScoredRows
@@ -21,12 +20,12 @@ POOR_FIDELITY = 0.6  # at 0.7, the reasons still agreed with Shapley values at a
 LEAST_JUDGED_ROWS = 20  # the fidelity of fewer says more of those rows than of the model
 
 
-def cells_as_said(pipeline: Pipeline, raw: RawTable, scored: ScoredRows) -> pl.DataFrame:
+def cells_as_said(pipeline: Pipeline, scored: ScoredRows) -> pl.DataFrame:
     """The model's columns as a reason names them.
 
     Text has its spelling repaired. Other cells are as typed, since that shows their units.
     """
-    typed = pipeline.recipe.suited(raw)[1].cells
+    typed = scored.applied.raw.cells
     types = pipeline.recipe.types
     return pl.DataFrame(
         [

@@ -1,10 +1,13 @@
-"""Clean values and groups of rows, as a reader knows them."""
+"""Clean values, groups of rows and predictions, as a reader knows them."""
 
 import unicodedata
 from collections.abc import Mapping
 
 from burnish.messages import Message, Words
+from burnish.model.charts import short_names
 from burnish.model.explain.wording import spelt_value
+from burnish.model.pipeline import Pipeline
+from burnish.report.page import shown
 from burnish.schema.column_type import ColumnType
 from burnish.scoring.subgroups import Subgroup
 
@@ -42,4 +45,19 @@ def group_words(group: Subgroup, types: Types) -> Words:
         return Message("{column} is {low} or later", column=column, low=low)
     if group.high is None:
         return Message("{column} is {low} or more", column=column, low=low)
-    return Message("{column} is from {low} up to {high}", column=column, low=low, high=high)
+    return Message("{column} is at least {low} and under {high}", column=column, low=low, high=high)
+
+
+def prediction_name(pipeline: Pipeline) -> Message:
+    """What a column or an axis of predictions is called."""
+    spec = pipeline.target_spec
+    if pipeline.task == "binary":
+        return Message('Chance of "{label}"', label=short_names(spec.classes)[spec.positive])
+    if spec.classes:
+        return Message("Chance of the class")
+    return Message("Predicted {target}", target=short_names([spec.name])[0])
+
+
+def prediction_figure(pipeline: Pipeline, prediction: float) -> str:
+    """A probability as a percentage, or a value."""
+    return f"{prediction:.1%}" if pipeline.target_spec.classes else shown(float(prediction))
