@@ -6,9 +6,12 @@ from contextlib import closing
 from urllib.parse import quote, urlsplit
 
 import pytest
+from starlette.responses import Response
+from starlette.testclient import TestClient
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from burnish.app.guard import AppGuard
 from burnish.app.transfer import MOST_BYTES
 
 
@@ -79,3 +82,9 @@ def test_an_uploads_name_cannot_lead_out_of_the_folder(server, ask, cookie):
 def test_a_file_beside_the_folder_stays_private(server, ask, cookie, path):
     (server.folder.parent / "private.csv").write_text("salary\n1\n")
     assert b"salary" not in ask(path, Cookie=cookie).content
+
+
+def test_the_link_that_starts_the_browser_works_once():
+    guard = AppGuard(Response(), "token", {"once"}, 80, "en")
+    callers = (TestClient(guard, headers={"Host": "localhost:80"}) for _ in range(2))
+    assert [caller.get("/?token=once").status_code for caller in callers] == [200, 401]

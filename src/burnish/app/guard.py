@@ -37,6 +37,7 @@ class AppGuard:
 
     app: ASGIApp
     token: str
+    single_use: set[str]  # tokens for a browser's command line, which other accounts can read
     port: int
     language: str  # for a browser that has not chosen one
 
@@ -70,7 +71,9 @@ class AppGuard:
             return _refusal(400, Message("This server answers only as localhost."))
         if caller.headers.get("origin", f"http://{host}") != f"http://{host}":
             return _refusal(403, Message("Only the app's own pages may call it."))
-        if self._is_token(caller.query_params.get("token", "")):
+        given = caller.query_params.get("token", "")
+        if self._is_token(given) or given in self.single_use:
+            self.single_use.discard(given)
             welcome = RedirectResponse("/" + caller.url.path.lstrip("/\\"), 303)
             welcome.set_cookie(self._cookie, self.token, httponly=True, samesite="lax")
             return welcome

@@ -24,17 +24,17 @@ ASSETS = Path(__file__).parent / "assets"
 RECONNECT_SECONDS = 30.0  # a busy computer may be slow to answer, and the page should outlast that
 
 
-def serve(folder: Path, port: int, on_ready: Callable[[str], None]) -> None:
-    """Serve the projects of `folder`. `on_ready` is given the link that holds the token."""
+def serve(folder: Path, port: int, on_ready: Callable[[str, str], None]) -> None:
+    """Serve the projects of `folder`. `on_ready` is given the link, and one that works once."""
     site = _site(Workspace(folder))
-    token = secrets.token_urlsafe(24)
+    token, single_use = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
     with listen(HOST, port) as listener:
         port = listener.getsockname()[1]
-        guarded = AppGuard(site, token, port, current_language())
+        guarded = AppGuard(site, token, {single_use}, port, current_language())
         config = uvicorn.Config(
             guarded, log_level="warning", access_log=False, timeout_graceful_shutdown=1
         )
-        on_ready(f"http://{HOST}:{port}/?token={token}")
+        on_ready(*(f"http://{HOST}:{port}/?token={each}" for each in (token, single_use)))
         with suppress(KeyboardInterrupt):  # uvicorn raises it again once it has shut down
             uvicorn.Server(config).run([listener])
 

@@ -29,10 +29,10 @@ def open_app(
 
     from burnish.app.server import serve
 
-    def announce(link: str) -> None:
+    def announce(link: str, single_use_link: str) -> None:
         print(Message("Open {link} (Ctrl-C stops the app)", link=link), flush=True)
         print(Message("Projects are kept in {folder}", folder=folder), flush=True)
         if not no_browser:  # some browsers return only when they are closed
-            Thread(target=webbrowser.open, args=[link], daemon=True).start()
+            Thread(target=webbrowser.open, args=[single_use_link], daemon=True).start()
 
     serve(folder.expanduser().resolve(), port, announce)

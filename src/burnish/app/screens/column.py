@@ -72,4 +72,7 @@ def _draw_commonest(commonest: list[tuple[str, int]]) -> None:
 
 
 def _spelt(values: pl.Series) -> list[str]:
-    return list(map(shown, values)) if values.dtype.is_float() else as_text(values).to_list()
+    """Whole numbers get no commas, since they may be years or codes."""
+    if not values.dtype.is_float():
+        return as_text(values).to_list()
+    return [f"{value:.15g}" if value.is_integer() else shown(value) for value in values]
