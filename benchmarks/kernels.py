@@ -126,6 +126,7 @@ CASES = [
     fitting("LDA", 100_000, 100, 100, solver="eigen"),
     fitting("LDA", 500, 5000, 3),
     fitting("LDA", 3000, 100, 10, "predict_proba"),
+    fitting("RandomForest", 20_000, 55, 4, "predict_proba", n_estimators=100),
     *(stacking(rows) for rows in (200, 3000, 30_000)),
     *(encoding(rows, "polars") for rows in (200, 50_000, 500_000)),
     *(encoding(500_000, library) for library in ("pandas", "NumPy")),

@@ -53,4 +53,5 @@ def _forest_cost(forest: Forest) -> float:
     if forest.is_swept:
         return CELL * forest.columns + SWEPT_SPLIT * len(forest.splits) + SWEPT_TREE * len(forest)
     depth = math.log2(2 + len(forest.splits) / len(forest))
-    return len(forest) * (WALKED_LEVEL * depth + CELL * forest.leaves.shape[1])
+    width: int = forest.leaves.shape[1]
+    return len(forest) * (WALKED_LEVEL * depth + CELL * width)

@@ -41,7 +41,7 @@ class PackedLayers:
                 raise ValueError("the layers' weights and biases do not fit together")
             sizes.append(len(bias))
         *hidden, (last_weights, last_bias) = layers
-        panels = [np.empty(0)]
+        panels: list[NDArray[Any]] = [np.empty(0)]
         for weights, bias in hidden:
             rows = _padded(np.vstack([bias, weights]))
             panels.append(rows.reshape(len(rows), -1, PANEL).swapaxes(0, 1).ravel())
