@@ -98,7 +98,7 @@ def test_odds_need_no_project(tab):
 
 def test_odds_of_a_market_and_of_a_table_are_reproduced(tab, tmp_path, reproduce):
     page = tab.page
-    (tmp_path / "games.csv").write_text("game,home,away\nfirst,1/2,3/2\nsecond,5/2,1/4\n")
+    (tmp_path / "games.csv").write_text("game,home,away,won\nfirst,1/2,3/2,H\nsecond,5/2,1/4,A\n")
     tab.start(tmp_path / "games.csv")
     tab.go("Odds")
     tab.click("A bookmaker's profit")
@@ -112,6 +112,11 @@ def test_odds_of_a_market_and_of_a_table_are_reproduced(tab, tmp_path, reproduce
     tab.choose("Columns of odds, one for each outcome", "home")
     page.get_by_role("option", name="away").click()
     page.keyboard.press("Escape")
+    tab.choose("Column of what happened, to compare the methods", "won")
+    tab.choose("What each column of odds stands for, in the same order", "H")
+    page.get_by_role("option", name="A", exact=True).click()
+    page.keyboard.press("Escape")
+    expect(page.locator(".odds-answer")).to_contain_text("Log loss")
     table = burnish.read(tab.download_from_menu("The table with its probabilities"))
     assert table["probability_home"][0] == pytest.approx(0.625)
     for folder in reproduce(tab):

@@ -94,7 +94,7 @@ async def open_model(frame: Frame) -> OpenModel | None:
         import burnish
 
         path, files = saved.path(project), saved.step.arguments[0]
-        return OpenModel(saved, burnish.load(path), path, [project.folder / name for name in files])
+        return OpenModel(saved, burnish.load(path), path, list(map(project.file, files)))
 
     return await result_of(project, "model", saved.number, load, Message("Opening the model"))
 

@@ -91,7 +91,7 @@ def _score_chart(search: Search) -> Chart:
         "marker": {"size": [6] * len(scores) + [0], "opacity": 1, "line": {"width": 0}},
     }
     higher_wins = METRICS[search.aim.metric].higher_wins
-    end = max(search.seconds * 1.03, search.options.get("time", LEAST_SECONDS_DRAWN))
+    end = max(search.seconds * 1.03, LEAST_SECONDS_DRAWN)
     direction = Message("higher is better") if higher_wins else Message("lower is better")
     layout = {
         "xaxis": {"range": [0, end], "title": {"text": Message("seconds")}, "zeroline": False},
