@@ -20,6 +20,7 @@ PEERS = {
     "LDA": "sklearn.discriminant_analysis",
     "OneHotEncoder": "sklearn.preprocessing",
 }
+FOREST_HOMES = dict.fromkeys(["sklearn.ensemble", PEERS["RandomForest"]])
 
 
 def table(rows, columns, classes):
@@ -68,14 +69,19 @@ def fitting(family, rows, columns, classes, method="fit", **options):
     return race(", ".join([f"{family}{kind} {method}", shape, *facts]), family, job)
 
 
-def stacking(rows):
+def stacking(rows, forest_home):
+    """The peer is scikit-learn's stack of its own LDA, and its own forest or Intel's."""
+
     def job(peer, _):
         X, y = table(rows, 20, 3)
-        forest = estimator("RandomForest", "Classifier", {"n_estimators": 20}, peer)
+        forest = import_module(forest_home if peer else "burnish").RandomForestClassifier(
+            20, n_jobs=-1
+        )
         members = [("lda", estimator("LDA", "", {}, peer)), ("forest", forest)]
         return partial(estimator("Stacking", "Classifier", {"estimators": members}, peer).fit, X, y)
 
-    return race(f"StackingClassifier fit, {rows:,} × 20", "Stacking", job)
+    whose = ", the peer with Intel's forest" if "sklearnex" in forest_home else ""
+    return race(f"StackingClassifier fit, {rows:,} × 20{whose}", "Stacking", job)
 
 
 def encoding(rows, library):
@@ -127,7 +133,7 @@ CASES = [
     fitting("LDA", 500, 5000, 3),
     fitting("LDA", 3000, 100, 10, "predict_proba"),
     fitting("RandomForest", 20_000, 55, 4, "predict_proba", n_estimators=100),
-    *(stacking(rows) for rows in (200, 3000, 30_000)),
+    *(stacking(rows, home) for home in FOREST_HOMES for rows in (200, 3000, 30_000)),
     *(encoding(rows, "polars") for rows in (200, 50_000, 500_000)),
     *(encoding(500_000, library) for library in ("pandas", "NumPy")),
     *(command(name, rows, 20, "command line") for name in ("pca", "lda") for rows in SIZES),

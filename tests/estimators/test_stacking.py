@@ -62,3 +62,14 @@ def test_members_are_set_by_name():
 def test_bad_members_are_refused(members):
     with pytest.raises(burnish.BurnishError):
         burnish.StackingRegressor(members).fit(TABLE, NUMBERS)
+
+
+def test_a_stack_is_the_same_on_any_number_of_threads():
+    rows = np.random.default_rng(0).normal(size=(1100, 20))
+    labels = rows[:, 0] > rows[:, 1] ** 2
+    members = [
+        ("lda", burnish.LDA()),
+        ("forest", burnish.RandomForestClassifier(5, random_state=0)),
+    ]
+    one, three = (burnish.StackingClassifier(members, n_jobs=n).fit(rows, labels) for n in (1, 3))
+    assert np.allclose(one.predict_proba(rows), three.predict_proba(rows))

@@ -1,6 +1,7 @@
 """A linear model over the out-of-fold predictions of any estimators (Wolpert 1992)."""
 
 import math
+from collections.abc import Callable
 from contextlib import nullcontext
 from itertools import product
 from typing import Any, Self
@@ -33,7 +34,7 @@ from burnish.estimators.inputs import (
 )
 from burnish.folds import Floats, Fold, gather
 from burnish.parallel.blas import NARROW, single_threaded
-from burnish.parallel.threads import cores, thread_map
+from burnish.parallel.threads import cores, share_of_cores, thread_map
 
 METHODS = ("predict_proba", "decision_function", "predict")  # "auto" takes the first there is
 THREADED_CELLS = 20_000  # fits to fewer are mostly Python, and threads only queue for the GIL
@@ -113,11 +114,9 @@ class _Stacking(TransformerMixin, BaseEstimator):
             with user_errors():
                 splitter = check_cv(self.cv, y, classifier=is_classifier(self))
                 folds = [Fold(*rows) for rows in splitter.split(X, y)]
-            is_small = math.prod(getattr(X, "shape", [len(y)])) < THREADED_CELLS
-            threads = cores(self.n_jobs or (1 if is_small else None))
-            # One queue keeps every thread busy, and BLAS's own threads would only fight with them.
-            with single_threaded() if threads > 1 or is_small else nullcontext():
-                results = thread_map(fit_member, product(members, [None, *folds]), threads)
+            tasks = list(product(members, [None, *folds]))
+            n_cells = math.prod(getattr(X, "shape", [len(y)]))
+            results = _map_fits(fit_member, tasks, self.n_jobs, n_cells)
             n_fits = 1 + len(folds)
             refitted = results[::n_fits]
             firsts = range(0, len(results), n_fits)
@@ -342,3 +341,14 @@ def _take(table: Any, rows: Any) -> Any:
     if rows is None:
         return table
     return table.take(rows, axis=0) if type(table) is np.ndarray else _safe_indexing(table, rows)
+
+
+def _map_fits(
+    fit: Callable[[Any], Any], tasks: list[Any], n_jobs: int | None, n_cells: int
+) -> list[Any]:
+    """Take all fits from one queue, each with its share of the cores, so that none fight."""
+    is_small = n_cells < THREADED_CELLS
+    threads = min(cores(n_jobs or (1 if is_small else None)), len(tasks))
+    share = 1 if is_small else max(1, cores() // threads)
+    with share_of_cores(share), single_threaded() if share == 1 else nullcontext():
+        return thread_map(fit, tasks, threads)

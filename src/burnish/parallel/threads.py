@@ -1,8 +1,9 @@
 """Work spread over Python threads, for code that releases the GIL."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import pairwise
 from typing import TypeVar
@@ -10,12 +11,24 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_share: ContextVar[int | None] = ContextVar("share", default=None)
+
 
 def cores(n_jobs: int | None = None) -> int:
     """The threads that `n_jobs` asks for: None and -1 mean every core, -2 all but one."""
     if n_jobs is not None and n_jobs > 0:
         return n_jobs
-    return max(1, _usable_cores() + 1 + (n_jobs or -1))
+    return max(1, (_share.get() or _usable_cores()) + 1 + (n_jobs or -1))
+
+
+@contextmanager
+def share_of_cores(count: int) -> Iterator[None]:
+    """Let "every core" mean so many, for work that runs beside its like."""
+    token = _share.set(count)
+    try:
+        yield
+    finally:
+        _share.reset(token)
 
 
 @cache
