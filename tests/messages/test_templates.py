@@ -17,11 +17,11 @@ def calls():
 
 
 CALLS = list(calls())
-# A ledger's reasons take some of their values from columns, later.
+# The reasons of a ledger or a prediction take some of their values from columns, later.
 FILLED_BY_ROW = {
     str(path.relative_to(SOURCE))
     for path in SOURCE.rglob("*.py")
-    if "reasons(" in path.read_text("utf-8")
+    if re.search(r"reasons\(|\)\.translated\(\)", path.read_text("utf-8"))
 }
 
 
