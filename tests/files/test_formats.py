@@ -170,3 +170,7 @@ def test_a_quoted_field_longer_than_the_sample_does_not_choose_the_separator(sav
 def test_a_column_of_telephone_numbers_is_not_split_at_its_spaces(saved, rows_of):
     numbers = [f"02 6472895{n}" for n in range(8)]
     assert rows_of(saved(" / ".join(["phone", *numbers]))) == [("phone",), *zip(numbers)]
+
+
+def test_json_lines_may_end_in_commas(saved, rows_of):
+    assert rows_of(saved('{"a": 1}, / {"a": 2},', "rows.json")) == [("a",), (1,), (2,)]

@@ -189,3 +189,20 @@ def test_a_form_is_a_warning(sheet, caplog):
 def test_a_file_with_tabs_and_no_quoting_may_start_a_cell_with_a_quote(saved, rows_of):
     path = saved('Id\tText\tMark / 1\t" It does not fit .\t4 / 2\tIt fits .\t5', "a.tsv")
     assert rows_of(path)[1:] == [(1, '" It does not fit .', 4), (2, "It fits .", 5)]
+
+
+def test_rankings_side_by_side_stay_with_a_warning(sheet, caplog):
+    right = [("Town", "Pigs"), *((town, 40 - n) for n, town in enumerate(sorted(TOWNS)))]
+    assert burnish.read(sheet(side_by_side(FARMS, right))).shape == (11, 5)
+    assert "from E on may be a second table" in caplog.text
+
+
+def test_tallies_under_columns_of_truth_values_are_set_aside(sheet):
+    rows = [(*row, row[1] > 15, row[2] > 350) for row in FARMS[1:]]
+    tallies = [(None, None, None, 6, 5), (None, None, None, "TP", "FN")]
+    assert burnish.read(sheet([(*FARMS[0], "Many", "Large"), *rows, *tallies])).height == 11
+
+
+def test_an_empty_form_may_have_amounts_for_names(sheet, rows_of):
+    names = [f"{n} s" for n in range(5)]
+    assert rows_of(sheet([(None, *names), *zip(TOWNS)]))[0] == ("column_1", *names)

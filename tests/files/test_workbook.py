@@ -321,3 +321,9 @@ def test_a_locked_xls_is_called_locked(saved):
     start = struct.pack("<6H8x", 0x809, 16, 0x600, 5, 0, 0)
     with pytest.raises(BurnishError, match="locked with a password"):
         burnish.read(saved(as_container(start + struct.pack("<2H6x", 0x2F, 6))))
+
+
+def test_a_column_of_days_may_have_its_first_time_of_day_far_down(workbook, rows_of):
+    moments = [datetime(2024, 1, 1 + n % 28, 9 * (n > 600)) for n in range(700)]
+    rows = [("Day", "Units"), *((moment, 1) for moment in moments)]
+    assert rows_of(workbook(Data=rows)) == rows

@@ -17,7 +17,7 @@ from burnish.files.names import final_names
 from burnish.files.raw import RawTable, counted_rows
 
 MOST_WRAPPERS = 3  # objects around the list of rows
-_SEVERAL_LINES = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
+_SEVERAL_LINES = re.compile(rb"\s*\{[^\n]*\}\s*,?\s*\n\s*\{")
 _ROW_LABEL = re.compile(r"-?\d+|\d{4}-\d\d-\d\d.*")  # pandas' row numbers and times
 
 
@@ -66,6 +66,7 @@ def _parse(data: bytes, is_lines: bool, source: str) -> Any:
     documents = []
     for before, text in enumerate(data.splitlines() if is_lines else [data]):
         try:
+            text = text.rstrip(b", \t") if is_lines else text  # as scrapers end their lines
             documents += [json.loads(text)] if text.strip() else []
         except (ValueError, RecursionError) as error:
             raise BurnishError(

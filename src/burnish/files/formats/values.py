@@ -25,7 +25,7 @@ def split_values(values: Sequence[Any]) -> tuple[pl.Series, pl.Series | None]:
     # Under its titles and its name a column is mostly of one type, which needs no sorting out.
     blocks = [values[:HEAD], values[HEAD:]] if len(values) > 2 * HEAD else [values]
     parts = [_by_type(block) for block in blocks]
-    text = reduce(pl.Series.append, (text for text, _ in parts))
+    text = pl.concat(text for text, _ in parts)
     typed = {}
     for kind, dtype in _DTYPES.items():
         if any(kind in found for _, found in parts):
@@ -33,7 +33,7 @@ def split_values(values: Sequence[Any]) -> tuple[pl.Series, pl.Series | None]:
                 found[kind] if kind in found else pl.Series(dtype=dtype).clear(len(part))
                 for part, found in parts
             )
-            typed[kind] = reduce(pl.Series.append, pieces)
+            typed[kind] = pl.concat(pieces)
     if date in typed and datetime in typed:
         typed[datetime] = typed[datetime].fill_null(typed.pop(date).cast(pl.Datetime("us")))
     return text, max(typed.values(), key=pl.Series.count, default=None)

@@ -198,7 +198,11 @@ def _weigh(block: _Block, inner: _Block, main: _Block, names: list[Row]) -> floa
         return score + SAME_KEY
     if not _has_own_key(block, main, names):
         return score
-    is_panel = bool(own_names) and set(own_names[-1].cells) == set(names[-1].cells)
+    # The same names, or the same first name over the same rows: a second panel or ranking.
+    is_panel = bool(own_names) and (
+        set(own_names[-1].cells) == set(names[-1].cells)
+        or (has_same_rows and own_names[-1].cells[0] == names[-1].cells[0])
+    )
     has_labels = any(
         row.kinds[0] not in (*NUMERIC, BLANK) for row in block.sample if row.index >= start
     )

@@ -79,11 +79,14 @@ class LayoutEvidence:
         A form that is yet to be filled in is so, and a matrix of distances between neighbours.
         """
         row, below = self.rows[at], self.rows[at + 1 :]
-        if len(row.filled) < 3 or row.has_values or row.is_labelled or not below:
+        is_data = row.has_values and row.cells[0]  # names may be figures, after a blank corner
+        if len(row.filled) < 3 or is_data or row.is_labelled or not below:
             return False
         widest = max(len(other.filled) for other in below)
         used = {column for other in below for column in other.filled}
-        return widest == 1 or (2 * widest <= len(used) and used <= {min(used), *row.filled})
+        return widest == 1 or (
+            not row.has_values and 2 * widest <= len(used) and used <= {min(used), *row.filled}
+        )
 
     def overlap(self, row: Row) -> float:
         """The Jaccard index of a row's filled columns and the table's."""

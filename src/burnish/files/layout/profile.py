@@ -11,7 +11,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from burnish.cells.kinds import AMOUNT, BLANK, MARKER, NUMBER, NUMERIC, TRUTH, VALUES, WORD, kind_of
+from burnish.cells.kinds import (
+    AMOUNT,
+    BLANK,
+    DATE,
+    MARKER,
+    NUMBER,
+    NUMERIC,
+    TRUTH,
+    VALUES,
+    WORD,
+    kind_of,
+)
 from burnish.files.layout.sample import JUDGED_COLUMNS, Row
 from burnish.files.layout.words import LABELLED, NUMBERING, is_usual_name
 
@@ -99,6 +110,11 @@ class ColumnKinds:
         if self.usual == WORD or kind == WORD:
             return False
         return kind in self.kinds or (kind in NUMERIC and self.usual in NUMERIC)
+
+    def rules_out(self, kind: str) -> bool:
+        """Whether it has cells, and no value that is anything like one of this kind."""
+        alike = (TRUTH,) if kind == TRUTH else (*NUMERIC, DATE)
+        return bool(self.kinds) and self.kinds.keys().isdisjoint(alike)
 
     def is_spelt_like(self, cell: str) -> bool:
         """Whether a fair share of its cells have this one's script, case and digits."""
@@ -219,7 +235,7 @@ class BodyProfile:
     def misplaced_in(self, row: Row) -> int:
         """How many of a row's cells are of a kind that their column never has."""
         n_values = sum(
-            kind in VALUES and (at not in self.columns or self.columns[at].has_only_words)
+            kind in VALUES and (at not in self.columns or self.columns[at].rules_out(kind))
             for at, kind in enumerate(row.kinds)
         )
         n_words = sum(
@@ -242,6 +258,8 @@ class BodyProfile:
 
     def is_series(self, row: Row) -> bool:
         """Whether a row's values are names, such as years or doses, unlike those of the body."""
+        if self.naming == [*self.columns] == [0] and not row.cells[0]:
+            return len(row.filled) > 2  # the head of a form that is yet to be filled in
         if row.counts_up:
             others = [other for other in self.rows[:4] if other.cells[1:] != row.cells[1:]]
             if row.has_only_years:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from burnish.cells.kinds import NUMERIC
+from burnish.cells.kinds import NUMERIC, TRUTH
 from burnish.cells.lexicon import SUMMARY
 from burnish.files.grid import Grid
 from burnish.files.layout.profile import DENSE, BodyProfile, body_profile
@@ -130,7 +130,8 @@ def _keys(profile: BodyProfile) -> list[int]:
     """The columns that a row is known by: its names and its number."""
     first = min(profile.used, default=0)
     is_numbered = first in profile.dense and profile.columns[first].is_numbering
-    return [*profile.naming, *[first] * is_numbered]
+    naming = [at for at in profile.naming if profile.usual[at] != TRUTH]
+    return [first, *naming] if is_numbered else naming
 
 
 def _are_all_named(grid: Grid, rows: pl.Series, profile: BodyProfile) -> bool:
