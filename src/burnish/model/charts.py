@@ -43,7 +43,7 @@ def importance_chart(importance: Mapping[str, float]) -> Chart:
         "yaxis": {"type": "category", "autorange": "reversed", "dtick": 1, "ticklabelstandoff": 6},
     }
     caption = Message(
-        "How much worse the predictions get when one column is shuffled. This shows what the model "
+        "How far the predictions move when one column is shuffled. This shows what the model "
         "relies on, not what causes what, and columns that say the same thing share their credit."
     )
     return Chart([bars], layout, caption)

@@ -1,4 +1,9 @@
-"""Permutation importance: how much worse the blend does with one of the user's columns shuffled."""
+"""Permutation importance: how much worse the blend does with one of the user's columns shuffled.
+
+The rise in loss is the one that the model itself expects, with its predictions in place of the
+labels. For a calibrated model that has the same mean as the rise against the labels, whose noise
+would take tens of thousands of rows to average out.
+"""
 
 import time
 from collections.abc import Sequence
@@ -6,9 +11,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from burnish.features.matrix import Features
-from burnish.folds import Rows
-from burnish.model.ensemble import Blend, FoldModel
-from burnish.scoring.metrics import row_losses
+from burnish.folds import Floats, Rows
+from burnish.model.ensemble import Blend, FoldModel, safe_log
 from burnish.search.data.preparation import Prepared
 from burnish.search.data.views import rank_features
 
@@ -16,6 +20,7 @@ MOST_COLUMNS = 40  # that are shuffled; a quick model picks them
 PREDICTED_ROWS = 12_000  # in all, counting each once for every column
 BATCH_ROWS = 1500  # between looks at the clock
 BATCH_CELLS = 2_000_000
+LEAST_BATCHES = 3  # however late it is, since the report and the test for drift rest on them
 
 
 def column_importance(
@@ -52,11 +57,20 @@ def column_importance(
         if at < len(test)
     ]
     rises = np.zeros(len(names))
-    for fold_model, rows in batches[: PREDICTED_ROWS // BATCH_ROWS]:
+    for count, (fold_model, rows) in enumerate(batches[: PREDICTED_ROWS // BATCH_ROWS], 1):
         predictions = blend(fold_model(shuffled_copies(rows))).reshape(n_copies, len(rows), -1)
-        losses = row_losses(problem.y[rows], predictions, problem.absolute).sum(axis=1)
-        rises += losses[1:] - losses[0]
-        if time.monotonic() > deadline:
+        rises += _expected_rises(predictions[0], predictions[1:])
+        if count >= LEAST_BATCHES and time.monotonic() > deadline:
             break
     shares = rises.clip(0) / (rises.clip(0).sum() or 1)
     return {names[k]: float(shares[k]) for k in np.argsort(-shares, kind="stable")}
+
+
+def _expected_rises(intact: Floats, shuffled: Floats) -> Floats:
+    """For each shuffled copy, its total squared or Kullback-Leibler distance from the intact."""
+    if intact.shape[-1] == 1:
+        terms = (shuffled - intact) ** 2
+    else:
+        terms = intact * (safe_log(intact) - safe_log(shuffled))
+    rises: Floats = terms.sum(axis=(1, 2))
+    return rises
