@@ -96,3 +96,11 @@ def test_a_model_of_format_1_takes_a_background_that_is_never_overwritten(tmp_pa
     assert any("compare it with the others" in note for note in together.notes)
     with pytest.raises(burnish.BurnishError):
         burnish.predict(old, rows, background, reasons=1, background=background)
+
+
+def test_reasons_are_in_the_callers_language_though_a_worker_words_them(model):
+    with burnish.speaking_in("zh"):
+        listed = burnish.predict(model, CUSTOMERS, reasons=1).table["reason_1"]
+        direct = model.explain(CUSTOMERS).words(1)["reason_1"]
+    assert listed.equals(direct)
+    assert not listed.str.contains("points").any()

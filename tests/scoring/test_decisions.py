@@ -58,6 +58,15 @@ def test_a_weak_group_is_found_and_noise_seldom_is():
     assert (weak.group.column, weak.group.value) == ("c", 3)
 
 
+def test_a_group_that_only_echoes_a_weak_one_is_left_out():
+    rng = np.random.default_rng(0)
+    cause, other, is_flipped = rng.random((3, 3000)) < [[0.3], [0.3], [0.15]]
+    table = pl.DataFrame({"echo": cause ^ is_flipped, "cause": cause, "other": other})
+    errors = rng.normal(size=3000) * (1 + 3 * cause + 2 * other)
+    weak = weak_groups(table, held_out(errors, np.zeros(3000)))
+    assert [each.group.column for each in weak] == ["cause", "other"]
+
+
 def test_the_many_rows_of_one_person_are_no_weak_group():
     person = np.arange(2000) // 50
     errors = np.random.default_rng(0).normal(size=2000) + 9 * (person == 4)

@@ -95,6 +95,7 @@ def weak_groups(table: pl.DataFrame, held_out: HeldOut) -> tuple[WeakGroup, ...]
 
     `table` has a row for each of `held_out`. Each group's excess is tested with a variance that
     counts a unit as one piece of evidence, under Bonferroni's correction for all the groups.
+    A group that only echoes surer ones, because it shares their rows, is left out.
     """
     y, has_classes = held_out.y, held_out.predictions.shape[1] > 1
     if has_classes:
@@ -114,9 +115,15 @@ def weak_groups(table: pl.DataFrame, held_out: HeldOut) -> tuple[WeakGroup, ...]
             if groups[code].kind != "other" and (z := _excess(errors, is_in, units)):
                 guess = _error_of_guess(y[is_in], has_classes)
                 figures = int(sizes[code]), float(inside[code]), float(outside[code]), guess
-                found.append((z, WeakGroup(groups[code], *figures)))
+                found.append((z, WeakGroup(groups[code], *figures), is_in))
     least_z = NormalDist().inv_cdf(1 - FALSE_ALARM / max(n_tested, 1))
-    return tuple(weak for z, weak in sorted(found, key=lambda each: -each[0]) if z > least_z)
+    weak, unexplained = [], errors
+    for _, group, is_in in sorted(found, key=lambda each: -each[0]):
+        if _excess(unexplained, is_in, units) > least_z:
+            weak.append(group)
+            gap = unexplained[is_in].mean() - unexplained[~is_in].mean()
+            unexplained = unexplained - gap * is_in
+    return tuple(weak)
 
 
 def _excess(errors: Floats, is_in: NDArray[np.bool_], units: Rows) -> float:
@@ -131,7 +138,8 @@ def _excess(errors: Floats, is_in: NDArray[np.bool_], units: Rows) -> float:
     centred = errors - np.where(is_in, errors[is_in].mean(), errors[~is_in].mean())
     own = (np.bincount(units, weights * centred) ** 2).sum()
     pooled = errors.var() * (weights**2).sum()
-    return float(weights @ errors / np.sqrt(max(own, pooled)))
+    variance = max(own, pooled)
+    return float(weights @ errors / np.sqrt(variance)) if variance else 0.0
 
 
 def _error_of_guess(y: Labels, has_classes: bool) -> float:

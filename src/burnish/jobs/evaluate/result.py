@@ -153,8 +153,18 @@ class Evaluation(Reported):
 
     def _goodness(self) -> list[Block]:
         blocks = headline(self.target_spec, self.assessment)
-        words = Message("In training, validation gave {score}.", score=shown(self.expected.value))
-        return [*blocks, Text(words), self._against_training(), Bullets(self.remarks)]
+        return [*blocks, Text(self._promise()), self._against_training(), Bullets(self.remarks)]
+
+    def _promise(self) -> Message:
+        score, shuffled = shown(self.expected.value), self.model.findings.shuffled
+        if shuffled is None:
+            return Message("In training, validation gave {score}.", score=score)
+        return Message(
+            "In training, validation gave {score} for new cases or later times, and {shuffled} for "
+            "more rows of known ones.",
+            score=score,
+            shuffled=shown(shuffled.value),
+        )
 
     def _compared(self) -> list[Block]:
         return comparison_blocks(self.comparison) if self.comparison else []
@@ -179,16 +189,14 @@ class Evaluation(Reported):
             )
             return Text(worse, warning=True)
         findings = self.model.findings
-        if (PurePath(self.source).name, self.assessment.rows) == (
-            findings.source,
-            findings.rows,
-        ) and self.is_file:
+        has_same_name = self.is_file and PurePath(self.source).name == findings.source
+        if has_same_name and self.assessment.rows == findings.rows:
             flattered = Message(
                 "These seem to be the rows that the model learnt from. If so, this score flatters "
                 "it, and new rows will score worse."
             )
             return Text(flattered, warning=True)
-        if worst_end(self.score) < best_end(self.expected):
+        if worst_end(self.score) < best_end(findings.shuffled or self.expected):
             better = Message(
                 "These rows score better than training promised: they may be easier, or the model "
                 "may have learnt from some of them."

@@ -19,7 +19,7 @@ from burnish.jobs.predict.batches import ReadWhole, large_file_batches
 from burnish.jobs.predict.columns import DRIFT, FILE, given_columns
 from burnish.jobs.predict.request import Request
 from burnish.jobs.predict.table import Part, Spill, SpilledPart
-from burnish.messages import Message, Words
+from burnish.messages import Message, Words, speaking_in
 from burnish.model.drift.wording import DriftSummary, combined, describe, row_marks
 from burnish.model.explain.explainer import Fit
 from burnish.parallel.workers import Workers
@@ -103,7 +103,8 @@ def _predict_all(tables: Iterable[RawTable], workers: Workers) -> Iterator[Predi
 
 def _predict_batch(request: Request, raw: RawTable) -> PredictedBatch:
     scored = request.pipeline.predict_raw(raw)
-    added, reasons_fit = request.added_columns(scored)
+    with speaking_in(request.language):
+        added, reasons_fit = request.added_columns(scored)
     if scored.drifts:
         added = added.with_columns(row_marks(scored.drifts).alias(DRIFT))
     if request.names_files:

@@ -1,6 +1,6 @@
 """What every table is predicted with, and the columns that this adds to its rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import polars as pl
@@ -10,7 +10,7 @@ from burnish.errors import BurnishError
 from burnish.jobs.predict.columns import prediction_columns
 from burnish.jobs.predict.decisions import gain_columns
 from burnish.jobs.predict.options import PredictOptions
-from burnish.messages import Message, Names, Option
+from burnish.messages import Message, Names, Option, current_language
 from burnish.model.explain.explainer import Explainer, Fit
 from burnish.model.explain.outputs import output_of
 from burnish.model.explain.wording import cells_as_said, reason_columns
@@ -32,6 +32,7 @@ class Request:
     stakes: Stakes
     n_reasons: int
     explainer: Explainer | None = None
+    language: str = field(default_factory=current_language)  # the caller's, for any worker
 
     @classmethod
     def of(cls, model: Model, options: PredictOptions, stakes: Stakes, names_files: bool) -> Self:
@@ -75,6 +76,5 @@ class Request:
         shares = self.explainer.explain(scored.table, scored.values, self.output)
         cells = cells_as_said(self.pipeline, scored)
         is_probability = bool(self.pipeline.target_spec.classes)
-        return added.hstack(
-            reason_columns(cells, shares, self.n_reasons, is_probability)
-        ), shares.fit
+        reasons = reason_columns(cells, shares, self.n_reasons, is_probability)
+        return added.hstack(reasons), shares.fit

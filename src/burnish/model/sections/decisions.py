@@ -48,8 +48,8 @@ def profit_words(ranking: Ranking, stakes: Stakes) -> Message:
             cost=shown(cost),
         )
     return Message(
-        "At a gain of {gain} and a cost of {cost}, acting on the best {chosen:,} of {rows:,} rows "
-        "would have brought {profit}, against {everyone} for acting on them all.",
+        "At a gain of {gain} and a cost of {cost}, acting on the best {chosen:,} of the {rows:,} "
+        "rows tested would have brought {profit}, against {everyone} for acting on them all.",
         gain=shown(gain),
         cost=shown(cost),
         chosen=chosen,
