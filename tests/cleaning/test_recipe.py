@@ -228,3 +228,10 @@ def test_a_repaired_key_allows_the_repair_that_depends_on_it():
     recipe = Recipe.from_json({"format": "burnish recipe", "version": 2, "columns": columns})
     row = {"street": "Hgh", "town": "Yrk", "code": "A1"}
     assert replay(recipe, row).table.row(0) == ("High", "York", "A1")
+
+
+def test_a_new_address_is_no_variant_of_a_known_one():
+    recipe = burnish.clean(pl.DataFrame({"email": ["ann.lee@x.com", "bo@x.com"] * 9})).recipe
+    new = pl.DataFrame({"email": ["annlee@x.com", "Ann.Lee@x.com"]})
+    replayed = burnish.clean(new, recipe=recipe).table["email"]
+    assert replayed.to_list() == ["annlee@x.com", "ann.lee@x.com"]

@@ -15,6 +15,7 @@ Jon Smith|John Smith; Michal Novak|Michael Novak; Ann Johnsson|Ann Johnson; Hube
 AB-1234X|AB-1234Y; XKCDQ|XKDCQ; ACGTACGTAC|ACGTACTGAC; Fund II|Fund III; C|C++; 1,5|15;
 北京分行|南京分行; 中国银行北京分行|中国银行南京分行; 山西省人民医院|陕西省人民医院; 朝阳区|朝阳市;
 Centerville|Centreville; Middletown|Middleton; Greeneville|Greenville;
+Fairmont|Fairmount; SKU-ABCD|SKU-ABDC; shop.com/tabels|shop.com/tables;
 Lake Forest|Forest Lake; Acme Inc|Acme Ltd"""
 
 

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 EVERYDAY = 100  # uses; the dictionary gives 50 to the words that it only lists
 SHORTEST_PART = 4  # letters, of a compound name
-_PLACE_ENDINGS = ("ville", "boro", "burg", "burgh", "bury", "dale", "stead", "wick")
+_PLACE_ENDINGS = ("ville", "boro", "burg", "burgh", "bury", "dale", "mont", "stead", "wick")
 # Mandarin syllables, by the finals that each group of initials takes.
 _SYLLABLE = (
     "(?:[zcs]h?|[gkhrdtnl])(?:a[ion]?|ang|e[in]?|eng|ong|ou|u[ino]?|uan)"

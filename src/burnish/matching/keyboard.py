@@ -12,7 +12,8 @@ CONTRASTS = frozenset(
 )
 
 ROMAN = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
-ADDRESS = re.compile(r"\S@\S|://|^www\.")  # in an email or web address, every character counts
+# In an email or web address, every character counts.
+ADDRESS = re.compile(r"\S@\S|://|^www\.|\.[a-z]{2,3}/\w")
 _SOUND_ALIKES = re.compile("[山陕]西|[福抚台泰苏宿]州|[玉榆]林|[宜伊]春")
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _PLACES = {

@@ -28,6 +28,7 @@ _LEGAL_FORMS = ("inc", "ltd")
 LONG_NAME = 9  # letters; names this long are seldom one inner letter apart
 _WORD = re.compile(r"[^\W_]+")
 _CHINESE = re.compile(IDEOGRAPH)
+_JOINED = re.compile(r"[^\W_]{1,5}(?:[-_/][^\W_]{1,5})+")  # as a code is: SKU-ABCD
 _FIXED_ENDING = re.compile("(?:自治[区州县旗]|特别行政区|(?:股份)?有限(?:责任)?公司)$")
 
 
@@ -56,6 +57,8 @@ def _is_slip(query: str, entry: str, named: bool, bigrams: Callable[[], Containe
         named = True
     named = named or len(meant) > 1
     pairs = [(a, b) for a, b in zip(typed, meant, strict=True) if a != b]
+    if _JOINED.fullmatch(entry) and not all(is_english(word) for _, word in pairs):
+        return False
     return all(_is_misspelt(a, b, named, len(meant)) for a, b in pairs)
 
 

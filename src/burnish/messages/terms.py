@@ -11,6 +11,7 @@ _TERMS = {
     for message in (
         # The rules of cleaning.
         Message("variant"),
+        Message("garbled"),
         Message("typo"),
         Message("vocabulary"),
         Message("dependency"),

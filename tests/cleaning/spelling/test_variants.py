@@ -125,6 +125,15 @@ def test_an_entity_that_was_escaped_again_is_restored(cleaned):
         ("Daw Books", 3, "DAW Books"),
         ("IOS 17", 2, "iOS 17"),
         ("Bell, Anthea.", 9, "Bell, Anthea"),
+        ("Javascript开发", 9, "JavaScript开发"),
+        ("Chicken.Com", 3, "Chicken.com"),
+        ("Postgresql", 9, "PostgreSQL"),
+        ("PHD", 9, "PhD"),
+        ("Pittsburgh Sd", 3, "Pittsburgh SD"),
+        ("Html / Css", 9, "HTML/CSS"),
+        ("C / C++", 3, "C/C++"),
+        ("新老包装随机发货", 5, "新老包装，随机发货"),
+        ("张 三", 9, "张三"),
         ("H.Hamilton", 3, "H. Hamilton"),
         ("Occupied Palestinian territories", 5, "Occupied Palestinian Territories"),
         ("wave blaster", 2, "Wave Blaster"),
@@ -170,3 +179,40 @@ def test_such_a_word_merges_where_its_column_is_careless_and_a_lone_one_is_sugge
     tidy = ["Polish", "German"] * 30
     assert lines({"x": [*tidy, "polish"]}) == [("polish", "Polish", False)]
     assert lines({"x": [*tidy, "polish", "german"]})[0] == ("polish", "Polish", True)
+
+
+def test_a_brand_with_inner_capitals_does_not_make_case_meaningful(cleaned):
+    assert set(cleaned(column(MySQL=40, mysql=3, Oracle=30))) == {"MySQL", "Oracle"}
+
+
+@pytest.mark.parametrize(("usual", "shouted"), [("Main St", "Main ST"), ("per kg", "per KG")])
+def test_capitals_of_a_shortened_word_are_no_acronym(cleaned, usual, shouted):
+    assert set(cleaned([usual] * 9 + [shouted])) == {usual}
+
+
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        ("john.smith@a.com", "johnsmith@a.com"),
+        ("a.com/x-y", "a.com/xy"),
+        ("well", "we'll"),
+    ],
+)
+def test_marks_that_make_another_thing_stay(lines, usual, other):
+    assert lines({"x": [usual] * 20 + [other] * 2 + ["New-York", *["New York"] * 9]}) == [
+        ("New-York", "New York", True)
+    ]
+
+
+def test_an_everyday_word_is_not_given_accents_unasked(lines):
+    assert set(lines({"x": ["résumé"] * 9 + ["resume"] * 2})) == {("resume", "résumé", False)}
+
+
+def test_a_comma_between_chinese_clauses_is_not_dropped(cleaned):
+    cells = ["满2件,送赠品"] * 40 + ["满2件送赠品"] * 10
+    assert set(cleaned(cells)) == {"满2件,送赠品"}
+
+
+def test_where_spaces_part_chinese_phrases_the_commoner_spelling_wins(cleaned):
+    slogans = ["正宗牛栏山 地道北京味", "天猫自营 百城次日达", "如需礼袋 请拍整箱"]
+    assert set(cleaned([*slogans * 9, "正宗牛栏山地道北京味"])) == set(slogans)

@@ -37,9 +37,9 @@ def migrated(saved: object) -> Json:
     version = saved.get("version")
     if not isinstance(version, int) or not 1 <= version <= VERSION:
         raise BurnishError(
-            "The recipe has version {version}, and this burnish reads up to version {latest}. "
-            "Upgrade burnish, or save the recipe again.",
-            version=f"{version!r:.20}",
+            "The recipe has version {version!r:.20}, and this burnish reads up to version "
+            "{latest}. Upgrade burnish, or save the recipe again.",
+            version=version,
             latest=VERSION,
         )
     for earlier in range(version, VERSION):

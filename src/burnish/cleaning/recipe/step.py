@@ -9,6 +9,7 @@ import polars as pl
 from burnish.cleaning.changes import Fix, Rule
 from burnish.cleaning.column import Column
 from burnish.cleaning.spelling.keys import bare, case_may_matter, is_short_recasing
+from burnish.matching.keyboard import ADDRESS
 from burnish.messages import Message
 from burnish.schema.column_type import ColumnType
 
@@ -115,6 +116,8 @@ class Step:
     def _variant(self, text: str) -> Fix | None:
         usual = None if text in self._values else self._by_letters.get(bare(text))
         if usual is None or case_may_matter(text, usual) or is_short_recasing(text, usual):
+            return None
+        if ADDRESS.search(usual) and text.lower() != usual.lower():
             return None
         return Fix(text, usual, Rule.VARIANT, Message("a variant of a value in the recipe"), True)
 

@@ -15,6 +15,7 @@ from burnish.cleaning.column import Column
 from burnish.cleaning.state import CleaningState
 from burnish.cleaning.tally import BLANK, Counts, Tally
 from burnish.ledger.reasons import reasons
+from burnish.matching.keyboard import ADDRESS
 from burnish.messages import Message
 
 REACH = 60  # columns on each side that may depend on a key; it keeps wide tables linear
@@ -183,9 +184,10 @@ def _look_like_slips(
     held = column.text.gather(rows).fill_null("")
     misplaced = np.isin(column.tally.codes[rows], found.established)
     alike = np.fromiter(map(OSA.normalized_similarity, held, expected), float) >= ALIKE
-    # A grouping such as a size now and then differs under one key, and so does a serial number.
-    is_serial = held.str.contains(r"^\d{7,}$").to_numpy()
-    return (misplaced & (found.one_to_one | is_well_shown)) | (alike & ~is_serial)
+    # A grouping such as a size now and then differs under one key. A serial number or an address
+    # that is nearly the key's is another one.
+    is_exact = held.str.contains(rf"^\d{{7,}}$|{ADDRESS.pattern}").to_numpy()
+    return (misplaced & (found.one_to_one | is_well_shown)) | (alike & ~is_exact)
 
 
 def _is_firm(failures: int, at_stake: float) -> bool:

@@ -27,7 +27,11 @@ CAPITAL = 1.001  # settles a tie: a word's capital is more often lost than added
 MOST_FAULTS = 8  # of one kind, that are counted
 LONGEST_ACRONYM = 4  # letters
 LONGEST_NAME = 5  # words; a longer value may be a sentence
-_SHORTENED = frozenset(ABBREVIATIONS.values()) | {"etc", "no", "esq", "pl", "ct"}
+_SHORTENED = frozenset(ABBREVIATIONS.values()) | {"etc", "no", "esq", "pl", "ct", "mr", "mrs", "ms"}
+# Where so many Chinese values have a space inside, it parts two phrases and is no slip.
+FEWEST_SPACED, SPACED_SHARE = 3, 0.1
+CLAUSE_MARK = 2.0  # so that a narrow comma between Chinese clauses is better than none
+SPACED_SLASH = 1 / 4  # for the spaces of C / C++, which are a style, but seldom the name's own
 COMMON_WORD = 1000  # uses in the dictionary: all and off are words, and baa hardly is
 
 # Words that a capital makes a name, and words that capitals make an abbreviation.
@@ -37,6 +41,8 @@ _CAPITONYMS = re.compile(
     "|reading|republican|rose|scotch|shell|split|swift|turkey|visa|will|windows"
 )
 _ACRONYMS = re.compile("act|aids|am|as|at|cat|in|it|led|me|oh|or|pet|pin|ram|sad|sap|sat|us|who")
+# Names such as iOS, macOS, MySQL and PhD.
+_ENDS_IN_CAPITALS = "(?:[ie]|[A-Z]?[a-z]{2,})[A-Z]{2,4}|[A-Z][a-z][A-Z]{3}|PhD|[BM]Sc"
 
 _FAULTS = tuple(
     map(
@@ -49,9 +55,9 @@ _FAULTS = tuple(
             r"\b[A-Z]{2}[a-z]{3,}|^HTTPS?://[a-z]",  # a shift key held too long
             r"\d[：．]\d|\b[A-Z]{5,}, [A-Z][a-z]",  # 10：00, and POWELL, Trevor
             r"^[,;:/_]|[,;:/_]$",
-            r"\d(?:St|Nd|Rd|Th)\b|[a-z]['’]S\b",  # what title case does to 18th and Mary's
+            r"\d(?:St|Nd|Rd|Th)\b|[a-z]['’]S\b|[a-z]\.(?:Com|Org)\b",  # the work of title case
             r"[＋－／\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]",  # wide letters, digits and signs
-            r"[\u2e80-\u9fff]\s+[\u2e80-\u9fff]",
+            r"(?:^|\s)[\u2e80-\u9fff]\s+[\u2e80-\u9fff]",  # a name padded to a width: 张 三
             r"[\u2e80-\u9fff][(),;:]|[(),;:][\u2e80-\u9fff]",  # Chinese has marks of its own
             r"\([^()（）]*）|（[^()（）]*\)",
         ),
@@ -65,7 +71,7 @@ _MERITS = tuple(
             r"\b[ODLodl]['’][^\W\d]{3}|[nN]['’][tT]\b",  # O'Fallon, don't
             r"^\d.*[a-z],?\s+[NS][EW]\b",  # 601 E Street NW
             r"[a-z]-[a-z]{2,4}-[A-Z]",  # Stoke-on-Trent
-            r"\b[ie][A-Z]{2}\b",  # iOS
+            rf"\b(?:{_ENDS_IN_CAPITALS})\b",
             r"[À-ÖØ-öø-ɏḀ-ỿ]",
         ),
     )
@@ -78,12 +84,16 @@ _LOST_CAPITAL = re.compile(r"[A-Z]\w+,? \S*[A-Z]\w+,? (?!with|from|over|upon)[a-
 _FULL_STOP = re.compile(r"([^\W\d][a-z]+|\d{4})\.$")
 _LOANWORD = "[A-Za-z][A-Za-z0-9]*"
 _ACRONYM = re.compile(r"\b[A-Z]{3,5}\b(?!://)")
+_UNSPOKEN = re.compile(r"\b[B-DF-HJ-NP-TV-XZ]{2,5}\b")
+_CHINESE_GAP = re.compile(r"[\u2e80-\u9fff]\s+[\u2e80-\u9fff]")
+_CLAUSE_MARK = re.compile(r"(?<=[\u2e80-\u9fff])\s*[,;，；、]\s*(?=\w{2})")
 _CAPITALISED_WORD, _SMALL_WORD = re.compile("[A-Z][a-z]"), re.compile(r"\b[a-z]{2,}\b")
 _WORD = re.compile(r"\w+")
 _PARTICLES = ("de", "del", "da", "di", "du", "la", "le", "van", "von", "der")
 _MIXED_SCRIPTS = re.compile(r"[A-Za-z][Ͱ-ӿ]|[Ͱ-ӿ][A-Za-z]")
 _ORDINARY_CASE = re.compile(
     r"[^a-z]*|\d*[A-Z]?[^A-Z]*|(?:[A-Z]+|[a-z]|[A-Z][a-z]+)(?:[A-Z][a-z]{2,})+"
+    f"|{_ENDS_IN_CAPITALS}"
 )
 
 
@@ -92,6 +102,7 @@ class Style(NamedTuple):
 
     case: str  # of most values: "upper", "lower" or "mixed"
     loanwords: Mapping[str, str]  # each Latin word among Chinese, from small letters to its best
+    spaced: bool  # whether spaces part Chinese phrases, as in slogans and the titles of goods
 
 
 def usual_style(values: pl.Series, cells: pl.Series) -> Style:
@@ -100,7 +111,9 @@ def usual_style(values: pl.Series, cells: pl.Series) -> Style:
     styles = {"mixed": upper & lower, "upper": upper & ~lower, "lower": lower & ~upper}
     case = max(styles, key=lambda style: styles[style].sum())
     chinese = values.str.contains(IDEOGRAPH)
-    return Style(case, _loanwords(values.filter(chinese), cells.filter(chinese)))
+    gapped = values.str.contains(_CHINESE_GAP.pattern).sum()
+    spaced = gapped >= max(FEWEST_SPACED, SPACED_SHARE * chinese.sum())
+    return Style(case, _loanwords(values.filter(chinese), cells.filter(chinese)), bool(spaced))
 
 
 def _loanwords(values: pl.Series, cells: pl.Series) -> dict[str, str]:
@@ -113,7 +126,13 @@ def _loanwords(values: pl.Series, cells: pl.Series) -> dict[str, str]:
         return {}
     word, key = pl.col("word"), pl.col("word").str.to_lowercase()
     is_cased = (word != key) & (pl.col("cells") >= CASED_SHARE * pl.col("cells").sum().over(key))
-    claim = pl.col("cells") * pl.when(word.str.contains("[a-z]")).then(OUT_OF_STYLE).otherwise(1)
+    care = (
+        pl.when(word.str.contains("^[A-Z]?[a-z]+[A-Z]"))  # JavaScript, iOS
+        .then(POINT * OUT_OF_STYLE)
+        .when(word.str.contains("^[A-Z][a-z]{3,}$"))  # a shorter word may be an acronym
+        .then(OUT_OF_STYLE)
+        .otherwise(1)
+    )
     uses = (
         pl.DataFrame({"word": values.str.extract_all(_LOANWORD), "cells": cells})
         .explode("word")
@@ -121,7 +140,9 @@ def _loanwords(values: pl.Series, cells: pl.Series) -> dict[str, str]:
         .group_by("word")
         .sum()
     )
-    return dict(uses.sort(is_cased, claim, word).select(key.alias("key"), word).rows())
+    return dict(
+        uses.sort(is_cased, pl.col("cells") * care, word).select(key.alias("key"), word).rows()
+    )
 
 
 def standings(texts: Sequence[str], cells: Sequence[int], style: Style) -> list[float]:
@@ -129,30 +150,45 @@ def standings(texts: Sequence[str], cells: Sequence[int], style: Style) -> list[
     most_words = max(len(_WORD.findall(text)) for text in texts)
     # Capitals among small letters are meant, so the other spellings have lost them.
     acronyms = {word for text in texts if not text.isupper() for word in _acronyms(text)}
-    return [
-        count
-        * _style_weight(text, style)
-        * _lesser_merits(text)
-        * POINT ** (_points(text, most_words) - any(word not in text for word in acronyms))
-        for text, count in zip(texts, cells, strict=True)
-    ]
+    # So are those of a word with no vowel, beside the work of title case: SD and Sd.
+    titled = {word.title() for text in texts for word in _unspoken(text)}
+    most_clauses = max(map(_clause_marks, texts))
+
+    def standing(text: str, count: int) -> float:
+        points = _points(text, most_words, style)
+        points -= any(word not in text for word in acronyms) or bool(
+            titled & {*_WORD.findall(text)}
+        )
+        points -= most_clauses - _clause_marks(text)  # two clauses have run together
+        return count * _style_weight(text, style) * _lesser_merits(text, style) * POINT**points
+
+    return list(map(standing, texts, cells))
 
 
-def _points(text: str, most_words: int) -> int:
+def _clause_marks(text: str) -> int:
+    return min(len(_CLAUSE_MARK.findall(text)), MOST_FAULTS)
+
+
+def _points(text: str, most_words: int, style: Style) -> int:
     points = sum(bool(merit.search(text)) for merit in _MERITS)
     if len(_WORD.findall(text)) == most_words:  # NewYork has only lost a space
         points += any(map(_is_coined, _INNER_CAPITAL.findall(text)))
     points -= sum(min(len(fault.findall(text)), MOST_FAULTS) for fault in _FAULTS)
+    if not style.spaced:
+        points -= min(len(_CHINESE_GAP.findall(text)), MOST_FAULTS)
     points -= _has_stray_stop(text)
     points -= unicodedata.normalize("NFC", text) != text
     return points - 2 * bool(_MIXED_SCRIPTS.search(text))
 
 
-def _lesser_merits(text: str) -> float:
+def _lesser_merits(text: str, style: Style) -> float:
     words = _CAPITALISED.findall(text)[:MOST_FAULTS]
     capitals = sum(-1 if word.lower() in _PARTICLES else 1 for word in words[1:]) + bool(words)
     weight = CAPITAL**capitals * POSSESSIVE ** has_possessive(text)
-    if re.search(IDEOGRAPH, text):
+    weight *= CLAUSE_MARK ** _clause_marks(text)
+    if " / " in text:
+        weight *= SPACED_SLASH
+    if re.search(IDEOGRAPH, text) and not style.spaced:
         weight *= NEARLY ** min(len(text.split()), MOST_FAULTS)
     is_name = len(text.split()) <= LONGEST_NAME
     if _CAPITALISED_LINK.search(text) or (is_name and _LOST_CAPITAL.search(text)):
@@ -183,15 +219,15 @@ def _style_weight(text: str, style: Style) -> float:
     is_worded = re.search(IDEOGRAPH, text) or any(len(word) > 1 for word in words)  # not 8k-15k
     if words and is_worded and all(word.lower() in style.loanwords for word in words):
         others = [word for word in words if word != style.loanwords[word.lower()]]
-        return POINT ** -min(len(others) + sum(map(str.islower, others)), MOST_FAULTS)
+        return POINT ** -min(len(others) + 2 * sum(map(str.islower, others)), MOST_FAULTS)
     if text.islower():
         return NEARLY if style.case == "lower" else 1 / UNCASED
     if text.isupper():
-        is_acronym = len(text) <= LONGEST_ACRONYM
-        fits = style.case == "upper" or is_acronym
-        return (1 if fits else NEARLY / OUT_OF_STYLE) / NEARLY ** (
-            is_acronym and bool(_acronyms(text))
-        )
+        is_short = max(map(len, _WORD.findall(text)), default=0) <= LONGEST_ACRONYM
+        if is_short and _acronyms(text):
+            return 1 / NEARLY
+        fits = style.case == "upper" or len(text) <= LONGEST_ACRONYM
+        return 1 if fits else NEARLY / OUT_OF_STYLE
     if not _CAPITALISED_WORD.search(text) and _SMALL_WORD.search(text):  # NYC doe
         return 1 / UNCASED
     return 1 / OUT_OF_STYLE if style.case == "upper" else 1
@@ -202,6 +238,11 @@ def _acronyms(text: str) -> list[str]:
     if re.search(IDEOGRAPH, text):
         return []  # there the whole column shows each word's case
     return [word for word in _ACRONYM.findall(text) if not is_everyday(word.lower())]
+
+
+def _unspoken(text: str) -> list[str]:
+    """Its words in capitals that have no vowel and shorten no word: HTML, but not BLVD."""
+    return [word for word in _UNSPOKEN.findall(text) if word.lower() not in _SHORTENED]
 
 
 def is_case_meant(groups: Sequence[Sequence[tuple[str, int]]]) -> bool:

@@ -125,6 +125,8 @@ def _corrections(
     posteriors = np.split(channel.fit_predict(concatenate(parts), exposure), ends[:-1])
     for (at, candidates), posterior in zip(present.items(), posteriors, strict=True):
         doubtful = (candidates.context_llr <= CONTRADICTS) | _is_other_code(candidates)
+        if channel.error_rate < HIGH_ERROR_RATE:  # only its look says which of the two is the slip
+            doubtful |= _is_as_common(candidates)
         if channel.typos.sum() < MANY_TYPOS / 2:
             doubtful |= _is_lone_name(candidates, posterior)
         capped = np.where(doubtful, np.minimum(posterior, SUGGEST), posterior)
@@ -132,6 +134,13 @@ def _corrections(
             typed, meant = int(candidates.typed[pair]), int(candidates.meant[pair])
             for before, after, reason in candidates.repair(typed, meant):
                 yield at, before, _Correction(after, float(capped[pair]), reason)
+
+
+def _is_as_common(candidates: CandidateSet) -> Mask:
+    """Which pairs are of two names that fill as many cells, as Teaism and Teasim may."""
+    named = np.array([edit.site <= Site.NAME for edit in candidates.edits], np.bool_)
+    even: Mask = candidates.cells[candidates.typed] == candidates.cells[candidates.meant]
+    return named & even
 
 
 def _is_other_code(candidates: CandidateSet) -> Mask:

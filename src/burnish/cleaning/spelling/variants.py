@@ -39,6 +39,8 @@ from burnish.cleaning.spelling.keys import (
     plain,
 )
 from burnish.cleaning.tally import Tally
+from burnish.matching.dictionary import is_everyday
+from burnish.matching.keyboard import ADDRESS
 from burnish.messages import Message
 
 MOST_FOLDED = 50_000  # values; in a column of more, only case and spacing are compared
@@ -54,6 +56,7 @@ _LOOKALIKE = re.compile("[Ͱ-ӿ]")
 _LAST_OF_A_LIST = re.compile(r", [a-z]{5,}$", re.MULTILINE)  # "media, corporation"
 _SPLIT_NAME = re.compile("[A-Za-z] [A-Za-z]")
 _INITIALS = re.compile(r"^\w[. ]+\w\.?$")
+_CONTRACTION = re.compile(r"\w+['’](?:ll|d|re)|[Ii]t['’]s")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -145,8 +148,9 @@ def folded_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
         return []
     texts = column.texts
     words = fold_words(column.distinct)
+    words = words.set(column.distinct.str.contains(ADDRESS.pattern), None)
     keys = words.str.replace_all(" ", "", literal=True)
-    lettered = keys.str.contains(r"\p{L}")
+    lettered = keys.str.contains(r"\p{L}").fill_null(False)
     merges = list(_folded_merges(column, _groups(keys.set(~lettered, None))))
     merged = {merge.rare for merge in merges}
     merges += _suffix_merges(column, words, merged)
@@ -246,6 +250,8 @@ def _may_be_two_things(column: Tally, merge: _Merge) -> bool:
     """Whether a merge is too doubtful to suggest."""
     a, b = column.texts[merge.rare], column.texts[merge.usual]
     cells = column.counts[[merge.rare, merge.usual]]
+    if any(map(_CONTRACTION.fullmatch, (a, b))) and is_everyday(bare(a)):
+        return True  # we'll and well
     if cells.min() >= ESTABLISHED and merge.difference is Difference.MARKS:
         return merge.lead < CLEARLY_USUAL  # the answers to a question about commas
     if merge.difference is Difference.ACCENTS:
@@ -265,7 +271,8 @@ def _is_sure(merge: _Merge, a: str, b: str, alone: bool) -> bool:
             doubtful = loses_possessive or _may_be_two_words(a, b, alone)
             return merge.lead >= CLEARLY_USUAL and not doubtful
         case Difference.ACCENTS:
-            return len(a) > SHORT + 1
+            is_own_word = a.islower() and is_everyday(a)  # resume, beside résumé
+            return len(a) > SHORT + 1 and not is_own_word
         case Difference.TRADITIONAL | Difference.LOOKALIKE:
             return len(a) > 1
     return False
