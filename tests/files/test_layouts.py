@@ -211,3 +211,9 @@ def test_sparse_rows_at_the_end_are_data_if_such_rows_are_usual(saved):
         for n in range(43)
     ]
     assert cells(saved(" / ".join(["title,name,episode,season", *rows])))[1] == 43
+
+
+def test_a_name_that_ends_in_date_is_no_label_though_it_starts_like_one(saved, rows_of):
+    quarters = [f"{year}-{month:02}" for year in (1999, 2000) for month in (1, 4, 7, 10)]
+    path = saved(" / ".join(["REF_DATE,VALUE", *(f"{quarter},7" for quarter in quarters)]))
+    assert str(rows_of(path)[2][0]) == "1999-04-01"

@@ -206,3 +206,50 @@ def test_tallies_under_columns_of_truth_values_are_set_aside(sheet):
 def test_an_empty_form_may_have_amounts_for_names(sheet, rows_of):
     names = [f"{n} s" for n in range(5)]
     assert rows_of(sheet([(None, *names), *zip(TOWNS)]))[0] == ("column_1", *names)
+
+
+def test_a_short_lookup_list_left_of_a_long_table_is_set_aside(sheet, rows_of):
+    orders = [("Order", "Town", "Units"), *((n + 500, TOWNS[n % 11], n % 9) for n in range(200))]
+    lookup = [("Lookup", None), ("Units", "Size"), (1, "Small"), (4, "Medium"), (7, "Large")]
+    assert rows_of(sheet(side_by_side(lookup, orders))) == orders
+
+
+def test_short_tables_under_one_corner_name_are_told_apart(sheet, rows_of):
+    def trial(*names):
+        return [("Run", *names), (1, 16.5, 107), (2, 19.5, 131), (3, 13.5, 76), ()]
+
+    path = sheet([*trial("Left", "Right"), *trial("Up", "Down"), *trial("In", "Out")])
+    assert rows_of(path) == trial("Left", "Right")[:-1]
+
+
+def test_a_register_is_headed_by_its_days_though_a_tally_follows_them(sheet, rows_of):
+    days = [*range(7, 12), *range(14, 19), 21, 22, 12]
+    marks = [
+        (town, *(1 if (n + day) % 5 == 0 else None for day in days)) for n, town in enumerate(TOWNS)
+    ]
+    assert rows_of(sheet([("Pupil", *days), *marks]))[0][:3] == ("Pupil", "7", "8")
+
+
+MONTHS = [("Jan", 410, 7), ("Feb", 385, 9), ("Mar", 502, 4)]
+
+
+@pytest.mark.parametrize("headings", [("2022", "2023"), ("North", "South")])
+def test_headings_in_the_body_become_a_column(sheet, rows_of, headings):
+    names = ("Month", "Sales", "Staff")
+    path = sheet([names, *(row for heading in headings for row in [(heading,), *MONTHS])])
+    grouped = [(*row, heading) for heading in headings for row in MONTHS]
+    assert [tuple(map(str, row)) for row in rows_of(path)] == [
+        tuple(map(str, row)) for row in [(*names, "group"), *grouped]
+    ]
+
+
+def test_a_recipe_says_whether_a_lone_cell_is_a_heading(sheet, rows_of):
+    names = ("Month", "Sales", "group")
+    path = sheet([names, ("North",), *MONTHS])
+    assert rows_of(path, expected=(*names, "group_2"))[1] == (*MONTHS[0], "North")
+    assert rows_of(path, expected=names)[1] == ("North", None, None)
+
+
+def test_names_with_no_figures_are_no_headings(sheet, rows_of):
+    rows = [FARMS[0], ("Bude", None, None), *FARMS[1:5], ("Deal", None, None), *FARMS[5:]]
+    assert rows_of(sheet(rows)) == rows

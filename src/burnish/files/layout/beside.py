@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from burnish.cells.kinds import BLANK, NUMERIC, VALUES
 from burnish.files.grid import Grid, is_blank
+from burnish.files.layout.column_kinds import DENSE, USUAL
 from burnish.files.layout.header import find_header
-from burnish.files.layout.profile import DENSE, USUAL
 from burnish.files.layout.sample import Row, first_rows, rows_at
 from burnish.files.layout.sections import main_section
 
@@ -32,6 +32,7 @@ UNNAMED = 3.0  # it has nothing in the rows of the table's names
 OWN_KEY = 2.5  # its first column names its rows, and not as the table's does
 SAME_KEY = -4.0  # or as the table's does, row for row
 SAME_ROWS, OTHER_ROWS = -3.5, 1.5  # the rows that it fills
+SHORT_LIST, DWARFED = 1.5, 20  # the table has this many times its rows, as beside a lookup list
 ONE_COLUMN = -1.0  # with a name, such as "Remarks"
 SAME_NAMES = -3.0  # one list that goes on in a second panel, of which no row may be lost
 SPARSE = -3.0  # in a matrix of mostly blanks, with no names, an empty column says nothing
@@ -185,7 +186,8 @@ def _weigh(block: _Block, inner: _Block, main: _Block, names: list[Row]) -> floa
     if has_same_rows:
         score += SAME_ROWS
     elif _is_unbroken(block, main, start):
-        score += OTHER_ROWS
+        is_short = len(block.rows) * DWARFED < len(main.rows)
+        score += OTHER_ROWS + SHORT_LIST * is_short
     if names and not own_names and not (names[-1].has_values and level[-1].filled):
         return score + UNNAMED
     if not names and 2 * main.size < len(main.rows) * len(main.columns):

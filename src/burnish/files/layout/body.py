@@ -1,6 +1,7 @@
 """Which of the rows under a header are data."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -8,6 +9,7 @@ from burnish.cells.kinds import MARKER, VALUES, WORD
 from burnish.errors import BurnishError
 from burnish.files.grid import Grid
 from burnish.files.layout.footer import find_footnotes
+from burnish.files.layout.groups import find_groups
 from burnish.files.layout.header import HeaderRows
 from burnish.files.layout.pasted import Export, find_exports, find_repeats, find_reworded, realigned
 from burnish.files.layout.profile import BodyProfile, body_profile
@@ -30,7 +32,7 @@ class Body:
     rows: pl.Series
     profile: BodyProfile
     exports: list[Export]
-    added_names: list[str]  # of columns that only later exports have
+    added_names: list[str]  # of columns that only later exports have, and that of headings
 
 
 def find_body(
@@ -39,12 +41,14 @@ def find_body(
     sample: list[Row],
     header: HeaderRows,
     remarks: Remarks,
-    cautious: bool,
+    expected: Collection[str],
 ) -> Body:
     """`rows` without those that are not data, each of which is added to `remarks`.
 
-    `sample` is the first of them. If `cautious`, a row goes only if it cannot be data.
+    `sample` is the first of them. With a recipe's `expected` names, a row goes only if it cannot
+    be data.
     """
+    cautious = bool(expected)
 
     def without(gone: list[int], what: Message) -> pl.Series:
         remarks.set_aside(gone, what)
@@ -79,6 +83,10 @@ def find_body(
     footnotes = [row.index for row in find_footnotes(grid, rows, profile, cautious)]
     rows = without(footnotes, Message("a note under the table"))
     rows = without(_comments(grid, rows, profile), Message("a comment or a rule"))
+    if groups := find_groups(grid, rows, header.names, profile, expected):
+        grid, added = replace(grid, text=[*grid.text, groups.cells]), [*added, groups.name]
+        what = Message('a heading, which the rows under it now have in "{name}"', name=groups.name)
+        rows = without([row.index for row in groups.headings], what)
     rows = without(_banners(grid, rows, profile), Message("a heading across the table"))
     rows = without(find_totals(grid, rows, profile, cautious), Message("a total"))
     if not cautious:

@@ -4,7 +4,8 @@ import polars as pl
 
 from burnish.cells.kinds import WORD
 from burnish.files.grid import Grid
-from burnish.files.layout.profile import LEAST_CELLS, BodyProfile
+from burnish.files.layout.column_kinds import LEAST_CELLS
+from burnish.files.layout.profile import BodyProfile
 from burnish.files.layout.sample import Row, rows_at
 from burnish.files.layout.words import NOTE
 

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from burnish.cells.kinds import BLANK, MARKER, WORD
 from burnish.files.grid import Merge
+from burnish.files.layout.column_kinds import LEAST_CELLS
 from burnish.files.layout.evidence import LayoutEvidence
 from burnish.files.layout.naming import header_names
-from burnish.files.layout.profile import LEAST_CELLS, BodyProfile
+from burnish.files.layout.profile import BodyProfile
 from burnish.files.layout.roles import (
     FULL_ROW,
     RULED_OUT,

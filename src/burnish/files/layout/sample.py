@@ -1,6 +1,7 @@
 """A few rows of a grid, taken out to be looked at cell by cell."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ SAMPLE_ROWS, PLAIN_SAMPLE = 100, 30  # fewer are enough where nothing stands abo
 SAMPLE_CELLS, LEAST_SAMPLE = 50_000, 30  # a very wide table is judged on fewer rows
 JUDGED_COLUMNS = 40  # this many columns tell names from data as well as all would
 LONG_RUN = 8  # figures come in order by chance in 2 of 8! rows
+EVEN_SHARE = 0.75  # of the steps between working days
 _FIGURE = re.compile(r"[(（]?(-?\d{1,6}(?:\.\d+)?)[)）]?")
 
 
@@ -84,6 +86,16 @@ class Row:
         return 0 < years == self.kinds.count(NUMBER)
 
     @cached_property
+    def has_even_run(self) -> bool:
+        """Whether most of its many figures rise by one step, as the days of a register do."""
+        steps = Counter(round(after - before, 6) for before, after in pairwise(self.figures))
+        if steps.total() < LONG_RUN:
+            return False
+        step, count = steps.most_common(1)[0]
+        are_distinct = len(set(self.figures)) >= steps.total()  # but for a tally at the end
+        return step > 0 and are_distinct and count >= EVEN_SHARE * steps.total()
+
+    @cached_property
     def counts_up(self) -> bool:
         """Whether its values run as names do: 2022, 2023; 0, 1, 2; 400, 410, 420, 430; or dates."""
         figures = self.figures
@@ -94,6 +106,8 @@ class Row:
             return True  # as pandas heads a series
         if len(figures) < 2 or len(figures) < self.kinds.count(NUMBER):
             return False
+        if self.has_even_run:
+            return True
         steps = {round(after - before, 6) for before, after in pairwise(figures)}
         is_ordered = min(steps) > 0 or max(steps) < 0
         if self.has_only_years:

@@ -159,11 +159,10 @@ def _header_among(block: list[Row], earlier: Row, is_likely: bool = False) -> Ro
         return None
     names, *below = wide
     is_series = names.counts_up and not below[0].counts_up
-    if (names.has_values and not is_series) or len(
-        {names.cells[column] for column in names.filled}
-    ) < 2:
+    if (names.has_values and not is_series) or len(set(names.cells) - {""}) < 2:
         return None
-    if any(row.cells[c] == names.cells[c] for row in below[1:] for c in names.filled[:1]):
+    corner = names.filled[0]
+    if any(row.cells[corner] == names.first and row.has_values for row in below[1:]):
         return None  # a row of data with a stray word in it
     over_values = sum(
         kind != BLANK and any(row.kinds[column] in VALUES for row in below[:3])

@@ -97,7 +97,7 @@ def _read(
     sample = sample[header.size :]
     if len(sample) < min(len(rows), LEAST_SAMPLE // 2):
         sample = first_rows(grid, rows)
-    body = find_body(grid, rows, sample, header, remarks, cautious=bool(known))
+    body = find_body(grid, rows, sample, header, remarks, known)
     if not known and body.profile.is_jumbled:
         remarks.warn(
             Message(

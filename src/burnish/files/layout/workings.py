@@ -13,7 +13,8 @@ import polars as pl
 from burnish.cells.kinds import NUMERIC, TRUTH
 from burnish.cells.lexicon import SUMMARY
 from burnish.files.grid import Grid
-from burnish.files.layout.profile import DENSE, BodyProfile, body_profile
+from burnish.files.layout.column_kinds import DENSE
+from burnish.files.layout.profile import BodyProfile, body_profile
 from burnish.files.layout.sample import PLAIN_SAMPLE, Row, rows_at
 from burnish.files.layout.sums import Sums
 from burnish.files.layout.totals import LABEL_COLUMNS, MANY_ROWS

@@ -11,7 +11,7 @@ from burnish.messages import Message, Words
 from burnish.schema.column_type import ColumnType
 from burnish.schema.date_type import read_dates
 from burnish.schema.inference.evidence import Clues, ColumnText, Reading, weigh
-from burnish.schema.inference.headers import Topic, is_chinese, mentions
+from burnish.schema.inference.headers import Topic, is_chinese, mentions, names_label
 from burnish.schema.inference.order import day_first, has_even_steps, year_first
 
 SOON = 10  # years ahead; a date within them needs no explaining
@@ -108,8 +108,7 @@ def _are_months(column: ColumnText, moments: Moments, held: ColumnType) -> bool:
         | Clues.HEADER.given(is_named and not is_season)
         | Clues.PATTERN.given(has_run)
         | Clues.CUSTOM.given(is_padded),
-        "labels": Clues.HEADER.given(mentions(column.name, Topic.LABEL))
-        | Clues.PATTERN.given(is_season),
+        "labels": Clues.HEADER.given(names_label(column.name)) | Clues.PATTERN.given(is_season),
     }
     return weigh(rivals) == "months"
 
@@ -122,7 +121,7 @@ def _are_compact_dates(column: ColumnText, moments: Moments, held: ColumnType) -
     rivals = {
         "dates": Clues.HEADER.given(mentions(column.name, Topic.DATE))
         | Clues.PATTERN.given(is_run),
-        "numbers": Clues.HEADER.given(mentions(column.name, Topic.LABEL)),
+        "numbers": Clues.HEADER.given(names_label(column.name)),
     }
     return weigh(rivals) == "dates"
 

@@ -79,6 +79,11 @@ def mentions(name: str, topic: Topic) -> bool:
     return bool(re.search(rf"(?<![a-z])(?:{words})(?![a-z])|{ideographs}", _words(name)))
 
 
+def names_label(name: str) -> bool:
+    """Whether a name calls its cells numbers or codes. "Date code" does, and "Ref date" not."""
+    return mentions(name, Topic.LABEL) and not mentions(_words(name).split()[-1], Topic.DAY)
+
+
 def is_chinese(name: str) -> bool:
     """Whether a name has ideographs, whose writers put the year first."""
     return bool(re.search(r"[\u4e00-\u9fff]", name))
