@@ -174,3 +174,10 @@ def test_a_column_of_telephone_numbers_is_not_split_at_its_spaces(saved, rows_of
 
 def test_json_lines_may_end_in_commas(saved, rows_of):
     assert rows_of(saved('{"a": 1}, / {"a": 2},', "rows.json")) == [("a",), (1,), (2,)]
+
+
+def test_ragged_lines_of_decimals_are_split_at_their_spaces(saved, rows_of):
+    assert rows_of(saved("79.98  80.04  80 / 80.02  79.94", "a.txt"))[1:] == [
+        (79.98, 80.04, 80),
+        (80.02, 79.94, None),
+    ]

@@ -217,3 +217,39 @@ def test_a_name_that_ends_in_date_is_no_label_though_it_starts_like_one(saved, r
     quarters = [f"{year}-{month:02}" for year in (1999, 2000) for month in (1, 4, 7, 10)]
     path = saved(" / ".join(["REF_DATE,VALUE", *(f"{quarter},7" for quarter in quarters)]))
     assert str(rows_of(path)[2][0]) == "1999-04-01"
+
+
+@pytest.mark.parametrize("note", ["旋转在 7 次迭代后收敛。", "It took seven more rounds."])
+def test_a_sentence_under_rows_of_longer_names_is_a_note(saved, rows_of, note):
+    rows = [f"Question {n} on how much exercise you take in a week,0.{n}5,0.3" for n in range(6)]
+    assert len(rows_of(saved(" / ".join(["Item,First,Second", *rows, f"{note},,"])))) == 7
+
+
+def test_a_first_word_that_is_like_the_rest_and_comes_again_is_data(saved, rows_of):
+    brands = [
+        "三只松鼠",
+        "上好佳",
+        "东鹏特饮",
+        "乐事",
+        "今麦郎",
+        "三只松鼠",
+        "鲜橙多",
+        "齐心",
+        "农夫山泉",
+    ]
+    assert rows_of(saved(" / ".join(brands)))[1:] == list(zip(brands))
+
+
+def test_quoted_row_numbers_are_row_names_whatever_the_first_name(saved, rows_of):
+    path = saved('"id","light" / "1","a7",426 / "2","b2",429 / "3","c4",431')
+    assert rows_of(path)[:2] == [("column_1", "id", "light"), (1, "a7", 426)]
+
+
+def test_a_header_that_is_a_name_short_of_every_row_is_a_warning(saved, rows_of, caplog):
+    assert rows_of(saved("id,light / 1,7,426 / 2,2,429 / 3,4,431"))[0][0] == "id"
+    assert "more fields than the header has names" in caplog.text
+
+
+def test_a_log_shows_its_order_of_days_by_the_times_in_the_next_column(saved, rows_of):
+    lines = [f"0{day}/11/2024,{hour}:01:00,15.7" for day in (1, 2, 3) for hour in range(24)]
+    assert str(rows_of(saved(" / ".join(["Date,Time,Warmth", *lines])))[1][0]) == "2024-11-01"

@@ -253,3 +253,15 @@ def test_a_recipe_says_whether_a_lone_cell_is_a_heading(sheet, rows_of):
 def test_names_with_no_figures_are_no_headings(sheet, rows_of):
     rows = [FARMS[0], ("Bude", None, None), *FARMS[1:5], ("Deal", None, None), *FARMS[5:]]
     assert rows_of(sheet(rows)) == rows
+
+
+def test_pivot_tables_under_one_another_are_told_apart(sheet, rows_of):
+    first = [("Row Labels", "Vans", "Cars"), ("Jan", 10, 21), ("Feb", 5, 32), ("Mar", 13, 30)]
+    second = [("Row Labels", "Sum of Net", None), ("Firms", 2178, 4), ("People", 3916, 7)]
+    third = [("Row Labels", "Sum of Tax", 55), ("North", 161, None), ("South", 232, None)]
+    assert rows_of(sheet([*first, (), *second, *third])) == first
+
+
+def test_a_matrix_of_another_width_under_the_first_is_set_aside(sheet, rows_of):
+    wide = [(6, 2, 60), (4, 9, 55), (5, 2, 51), (7, 6, 43)]
+    assert rows_of(sheet([*wide, (), (0, 19), (1, 0), (0, 11), (34, 7)]))[1:] == wide

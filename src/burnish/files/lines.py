@@ -37,6 +37,12 @@ class Lines:
         ending = b"\r\n" if b"\r\n" in self.data[:FIRST_BYTES] else b"\n"
         return self.data.count(separator + ending) + self.data.endswith(separator)
 
+    def quotes_row_numbers(self) -> bool:
+        """Whether a line starts with a number in quotes and has a bare one too, as R's do."""
+        mark = re.escape(self.separator.encode())
+        numbered = re.compile(rb'\n"\d+"(?:%s%s)*+%s-?\d' % (mark, QUOTED, mark))
+        return bool(numbered.search(self.data, endpos=FIRST_BYTES))
+
     def _count(self, records: list[bytes]) -> list[int]:
         separator = self.separator.encode()
         return [record.count(separator) + 1 for record in records]

@@ -1,5 +1,7 @@
 """Where a table's footnotes start: at the first of its last, slight rows that is like a note."""
 
+import re
+
 import polars as pl
 
 from burnish.cells.kinds import WORD
@@ -11,6 +13,7 @@ from burnish.files.layout.words import NOTE
 
 TAIL_ROWS = 40  # the most footnotes looked for
 PROSE, PROSE_SLACK = 1.5, 6  # a note is this much longer than any cell above it
+_SENTENCE = re.compile(r"。$|(?:\S+ ){3}[a-z]{4,}\.$")  # and not "Acme Tools and Co."
 
 # The evidence that a row with few cells is a note, and not a short row of data.
 SHORT_ROW = -1.5
@@ -79,10 +82,12 @@ def _weigh(row: Row, is_apart: bool, profile: BodyProfile) -> float:
         return RECURS
     longest = max(map(len, above), default=0)
     is_labelled = row.is_labelled and not any(other.is_labelled for other in profile.rows[:3])
+    is_long = len(row.first) > PROSE * longest + PROSE_SLACK
+    has_full_stop = _SENTENCE.search(row.first) and not any(map(_SENTENCE.search, above))
     return (
         APART * is_apart
         + LONGER * (len(row.first) > longest)
-        + SENTENCE * (len(row.first) > PROSE * longest + PROSE_SLACK)
+        + SENTENCE * bool(is_long or has_full_stop)
         + LABELLED * is_labelled
         + MISPLACED * (profile.usual.get(column, WORD) != WORD)
     )

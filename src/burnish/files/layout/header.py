@@ -81,6 +81,8 @@ def find_header(rows: list[Row], merges: Sequence[Merge], expected: Collection[s
     _, names, metadata, data = best
     is_bare = not expected and (names, data) == (0, 1) and not evidence.profile.valued
     may_be_data = is_bare and len(rows) > LEAST_CELLS and evidence.is_like_the_rest(0)
+    if may_be_data and any(row.cells == rows[0].cells for row in rows[2:]):
+        return HeaderRows([], [])
     return HeaderRows(rows[:names], rows[names:metadata], rows[metadata:data], may_be_data)
 
 

@@ -21,14 +21,17 @@ FEW_SHORT = 0.2  # of the lines; a program that leaves out empty fields does it 
 def has_row_names(lines: Lines, body: Body, header: Row, expected: Collection[str]) -> bool:
     """Whether each row starts with a name of its own that the header has no field for, as in R."""
     counts, rows = lines.first_counts, body.profile.rows
-    if rows[-1].index >= len(counts) or is_usual_name(header.first):
+    if rows[-1].index >= len(counts):
         return False
     width = counts[header.index]
     if header.filled != list(range(width)) or unnamed(width) in expected:
         return False
     are_longer = all(counts[row.index] == width + 1 for row in rows)
     are_distinct = len({row.cells[0] for row in rows}) == len(rows)
-    return are_longer and are_distinct and any(row.cells[width] for row in rows)
+    if not (are_longer and are_distinct and any(row.cells[width] for row in rows)):
+        return False
+    # Under "id", distinct cells may as well be the first column's own.
+    return not is_usual_name(header.first) or lines.quotes_row_numbers()
 
 
 def check_field_counts(lines: Lines, body: Body, header: Row, remarks: Remarks) -> None:
@@ -43,6 +46,13 @@ def _check_long(body: Body, width: int, remarks: Remarks) -> None:
     grid = body.grid
     for column in grid.text[width:]:
         long = body.rows.filter(~is_blank(column.gather(body.rows)))
+        if len(long) * 2 > len(body.rows) and column is grid.text[width] and not body.added_names:
+            remarks.warn(
+                Message(
+                    "The rows have more fields than the header has names. Check that each name "
+                    "stands over its own column."
+                )
+            )
         if not 0 < len(long) * 2 <= len(body.rows):
             continue
         for row in rows_at(grid, long.head(SAMPLE_ROWS)):

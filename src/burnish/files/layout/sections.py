@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import polars as pl
 
-from burnish.cells.kinds import BLANK, MARKER, VALUES
+from burnish.cells.kinds import BLANK, MARKER, VALUES, WORD
 from burnish.cells.text import FEW
 from burnish.files.grid import Grid
-from burnish.files.layout.profile import BodyProfile, body_profile
+from burnish.files.layout.column_kinds import LEAST_CELLS
+from burnish.files.layout.profile import BodyProfile, body_profile, profile_of
 from burnish.files.layout.sample import PLAIN_SAMPLE, Row, rows_at, stand_apart
 from burnish.files.layout.words import is_usual_name
 
@@ -79,10 +80,12 @@ def find_next_table(
 
     Each row under a gap is a candidate, and so is each with a word in a column of values.
     """
-    if not names or len(rows) < 2:
+    if len(rows) < 2:
         return None
     has_gaps = rows[-1] - rows[0] >= len(rows)
     gaps = set((rows.diff() > 1).arg_true().head(MOST_GAPS)) if has_gaps else set()
+    if not names:
+        return next((at for at in sorted(gaps) if _changes_width(grid, rows, at)), None)
     worded = _worded_places(grid, rows, profile)
     is_habit = len(gaps & worded) > 1  # one word among values may follow a gap by chance
     for at in sorted(gaps | worded):
@@ -104,6 +107,16 @@ def find_next_table(
         if score + AFTER_A_GAP * (at in gaps) + TITLED * has_title > 0:
             return int(at - (has_title and at not in gaps))
     return None
+
+
+def _changes_width(grid: Grid, rows: pl.Series, at: int) -> bool:
+    """Whether two full blocks of different widths meet at this place, as two matrices do."""
+    above = rows_at(grid, rows.head(at).tail(LOOK_AHEAD))
+    below = rows_at(grid, rows.slice(at, LOOK_AHEAD))
+    if min(len(above), len(below)) < LEAST_CELLS:
+        return False
+    upper, lower = profile_of(above), profile_of(below)
+    return upper.dense == upper.used != lower.used == lower.dense
 
 
 def _worded_places(grid: Grid, rows: pl.Series, profile: BodyProfile) -> set[int]:
@@ -161,8 +174,9 @@ def _header_among(block: list[Row], earlier: Row, is_likely: bool = False) -> Ro
     is_series = names.counts_up and not below[0].counts_up
     if (names.has_values and not is_series) or len(set(names.cells) - {""}) < 2:
         return None
-    corner = names.filled[0]
-    if any(row.cells[corner] == names.first and row.has_values for row in below[1:]):
+    valued = [column for column, kind in enumerate(below[0].kinds) if kind in VALUES]
+    namesakes = (row for row in below[1:] if row.cells[names.filled[0]] == names.first)
+    if any(WORD not in (row.kinds[column] for column in valued) for row in namesakes):
         return None  # a row of data with a stray word in it
     over_values = sum(
         kind != BLANK and any(row.kinds[column] in VALUES for row in below[:3])

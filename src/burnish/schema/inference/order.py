@@ -4,7 +4,7 @@ import polars as pl
 
 from burnish.cells.dates import Moments, take_apart
 from burnish.cells.days import DayStyle
-from burnish.cells.text import FEW, stripped
+from burnish.cells.text import FEW, as_text, stripped
 from burnish.errors import BurnishError
 from burnish.messages import Message, Option
 from burnish.schema.inference.evidence import OUTVOTED, Clues, ColumnText, weigh
@@ -89,7 +89,10 @@ def day_first(
     if not differing.any():
         return None, None
     spelt, habits = day_order(column.name), _habits(column)
-    is_even = {order: has_even_steps(moments, DayStyle(order)) for order in shown}
+    timelines = [moments, *_with_clocks(column)]
+    is_even = {
+        order: any(has_even_steps(times, DayStyle(order)) for times in timelines) for order in shown
+    }
     for order, spelling in ((True, "dmy"), (False, "mdy")):
         rivals[order] |= Clues.HEADER.given(spelt == spelling)
         rivals[order] |= Clues.PATTERN.given(is_even[order] and not is_even[not order])
@@ -115,6 +118,18 @@ def _shown(moments: Moments) -> dict[bool, pl.Series]:
     """For the day coming first, and for the month, the cells that can be read no other way."""
     by_day, by_month = (moments.dates(style).is_not_null() for style in (BY_DAY, BY_MONTH))
     return {True: by_day & ~by_month, False: by_month & ~by_day}
+
+
+def _with_clocks(column: ColumnText) -> list[Moments]:
+    """The days with their times, if the next column has those, as in many a logger's file."""
+    cells = column.raw.cells
+    at = cells.get_column_index(column.name)
+    if at + 1 == cells.width:
+        return []
+    days, clocks = (stripped(as_text(cells.to_series(place))) for place in (at, at + 1))
+    if not clocks.head(FEW).str.contains(r"^\d\d?:\d\d").all():
+        return []
+    return [take_apart((days + " " + clocks).drop_nulls())]
 
 
 def _habits(column: ColumnText) -> set[bool]:

@@ -12,6 +12,7 @@ SEPARATOR = "\x1f"  # the unit separator, which no table's text holds
 AGREEING = 0.8  # the share of the last lines that must split alike
 LEAST_LINES = 3
 _DIALLED = re.compile(r"(?:0|\+|\()[\d)]+(?: [\d()-]+)+")  # a telephone number: 02 6472 8951
+_DECIMALS = re.compile(r"(?=.*\d\.\d)(?: *-?\d++(?:\.\d++)?+(?: |$))+")
 _TOKEN = re.compile(r'"[^"]*"|[^ ]+')
 
 
@@ -23,13 +24,17 @@ def separate_aligned(data: bytes, sample: list[str]) -> bytes | None:
     """
     sample = [line.rstrip() for line in sample if not line.startswith("#")]
     body = sample[len(sample) // 2 :]
-    if len(sample) < LEAST_LINES or all(kind_of(line.strip()) in VALUES for line in body):
+    if all(kind_of(line.strip()) in VALUES for line in body):
         return None  # "12 kg" and "5 Mar 2024" are one cell each
+    are_decimals = all(map(_DECIMALS.fullmatch, sample))  # however few or ragged the lines
+    if len(sample) < LEAST_LINES and not are_decimals:
+        return None
     if " " not in sample[0].strip() and all(map(_DIALLED.fullmatch, body)):
         return None
     widths = Counter(len(_TOKEN.findall(line)) for line in body)
     width, count = widths.most_common(1)[0]
-    by_spaces = count >= AGREEING * len(body) and _are_fields(sample, body, width)
+    is_regular = count >= AGREEING * len(body)
+    by_spaces = are_decimals or (is_regular and _are_fields(sample, body, width))
     if not by_spaces and not all("  " in line.strip() for line in body):
         return None
     lines = pl.Series(data.decode().split("\n")).str.strip_chars_end()
