@@ -145,3 +145,9 @@ def test_callers_rows_are_never_each_others_background(model):
     client = TestClient(api.create_api(replace(model, background=None)), "http://localhost")
     reply = client.post("/predict?reasons=1", json=[ROW] * 50)
     assert (reply.status_code, "background" in reply.json()["detail"]) == (422, True)
+
+
+@pytest.mark.parametrize(("query", "named"), [("reason=2", "reason"), ("gain=much", "gain")])
+def test_a_wrong_option_is_refused_by_name(client, query, named):
+    reply = client.post(f"/predict?{query}", json=[ROW])
+    assert (reply.status_code, named in reply.json()["detail"]) == (422, True)

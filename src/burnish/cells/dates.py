@@ -18,6 +18,7 @@ from burnish.cells.text import Distinct
 
 MICROSECONDS = 1_000_000
 _UNIX_ZERO = date(1970, 1, 1).toordinal()
+_BLANK = pl.Series([None], dtype=pl.String)
 _FRACTION = r"(:[0-9]{2}:[0-9]{2})([.,][0-9]+)"
 # Spellings that are first rewritten as a day and then a clock with colons. {0} is the first group.
 _REWRITES = {
@@ -31,6 +32,7 @@ _REWRITES = {
     r"^([^:]+) ([0-9]{2}:[0-9:]+(?: [A-Z]{3,4}| [-+][0-9]{4})?) ([0-9]{4})$": "{0} {2} {1}",
 }
 REWRITTEN = "|".join(_REWRITES)
+_MORE_THAN_A_DAY = f"[^ -~]|^$|{REWRITTEN}|{_FRACTION}|(?:{CLOCK_PART})"
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,9 @@ class Moments:
 
 def take_apart(text: pl.Series) -> Moments:
     """Split stripped cells into their days and their clocks."""
+    if not text.str.contains(_MORE_THAN_A_DAY).any():
+        no_clocks = Distinct(_BLANK.new_from_index(0, len(text)), text.clear())
+        return Moments(Distinct.of(text), no_clocks, None)
     if text.str.contains("[^ -~]").any():
         text = text.str.normalize("NFKC")
     if text.str.contains(REWRITTEN).any():

@@ -19,6 +19,10 @@ LONGEST = 60  # characters; a longer cell is prose
 # The digits of a cell with all that stands between them. In "Rs.500" the dot is not theirs.
 _DIGITS = r"(?:\B[.,])?[0-9](?:[0-9.,'’ ]*[0-9])?(?:[eE][-+]?[0-9]+)?"
 _BARE_DIGITS = r"[0-9](?:[0-9.,]*[0-9])?"
+_SEARCHES = [
+    pl.col("cell").str.extract(f"({_DIGITS})").alias("digits"),
+    pl.col("cell").str.replace(_DIGITS, "#").alias("patterns"),
+]
 
 
 def _grammar(mark: str, grouping: str) -> str:
@@ -137,9 +141,9 @@ def take_apart(text: pl.Series) -> Amounts:
 def _search(text: pl.Series) -> tuple[pl.Series, pl.Series]:
     if text.str.contains("[^ -~]").any():
         text = text.set(text.str.contains(_RAISED_DIGIT), None).str.normalize("NFKC")
-    digits = text.str.extract(f"({_DIGITS})")
+    digits, patterns = text.to_frame("cell").select_seq(_SEARCHES).get_columns()
     # A "#" of the cell's own, as in #12, must not pass for the digits' place.
-    return digits, text.str.replace(_DIGITS, "#").set(digits.is_null(), None)
+    return digits, patterns.set(digits.is_null(), None) if digits.has_nulls() else patterns
 
 
 def _peel(text: pl.Series) -> tuple[pl.Series, pl.Series]:

@@ -56,6 +56,15 @@ def as_text(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String)
 
 
+def each_once(text: pl.Series) -> pl.Series:
+    """The distinct cells, in the order of first appearance."""
+    if len(text) == 1:
+        return text
+    if len(text) <= FEW and text.dtype == pl.String:
+        return pl.Series(text.name, list(dict.fromkeys(text.to_list())), pl.String)
+    return text.unique(maintain_order=True)
+
+
 def condensed(text: pl.Series) -> pl.Series:
     """Each value at least once: the distinct values of a column that repeats, or else all of it."""
     return text.unique(maintain_order=True) if _repeats(text) else text
@@ -81,7 +90,7 @@ class Distinct:
     @classmethod
     def of(cls, text: pl.Series) -> Self:
         """Each value of `text` exactly once, with no null."""
-        keys = text if len(text) == 1 else text.unique(maintain_order=True)
+        keys = each_once(text)
         return cls(text, keys.drop_nulls() if keys.has_nulls() else keys)
 
     @classmethod

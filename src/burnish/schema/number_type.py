@@ -72,7 +72,8 @@ def _with_accounting_zeros(text: pl.Series, parsed: Parsed, unit: str) -> Parsed
 def _read_amounts(text: pl.Series, held: ColumnType, amounts: Amounts | None = None) -> Parsed:
     if amounts is None and reads_by_casting(held):
         cast = _cast(text)
-        if not text.filter(cast.is_null()).str.contains(r"\d").any():
+        uncast = text.filter(cast.is_null()) if cast.count() else text
+        if not uncast.str.contains(r"\d").any():
             return Parsed(cast)
     amounts = amounts or take_apart(text)
     affixes = amounts.affixes("multipliers" if held.legacy else held.suffixes)

@@ -47,11 +47,10 @@ class Typed:
         cls, distinct: Distinct, parsed: Parsed, missing: pl.Series, unread: pl.Series
     ) -> Self:
         """The whole column, from what was found for its distinct values."""
-        was_read = parsed.values.is_not_null()
         rescalings = tuple(
             Rescaling(kind, distinct.spread_mask(chosen).arg_true(), reason)
             for kind, mask, reason in parsed.masks
-            if (chosen := mask & was_read).any()
+            if (chosen := mask & parsed.values.is_not_null()).any()
         )
         values = distinct.spread(parsed.values).alias(distinct.cells.name)
         return cls(values, distinct.spread_mask(missing), distinct.spread_mask(unread), rescalings)

@@ -1,10 +1,9 @@
 """The HTTP routes: rows in as JSON, predictions out."""
 
 import logging
-from typing import Annotated
 
 import msgspec
-from fastapi import FastAPI, HTTPException, Query, Request, Response
+from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.requests import ClientDisconnect
 
@@ -32,26 +31,12 @@ def create_api(model: Model, token: str | None = None) -> FastAPI:
     api.add_middleware(Guard, token=token)
     batcher = Batcher(model)
 
-    @api.post("/predict", summary="Predict rows", openapi_extra=predict_operation(model))
-    async def predict(
-        http: Request,
-        interval: Annotated[
-            str | None, Query(description="A coverage such as 0.9. It adds low and high.")
-        ] = None,
-        reasons: Annotated[
-            int, Query(description="How many reasons to give for each prediction.")
-        ] = 0,
-        of: Annotated[
-            str | None, Query(description="The class that reasons and gains are about.")
-        ] = None,
-        gain: Annotated[
-            float | None, Query(description="What acting brings. It adds expected_gain and act.")
-        ] = None,
-        cost: Annotated[float | None, Query(description="What acting on a row costs.")] = None,
-    ) -> Response:
-        if reasons and model.background is None:  # callers' rows must not be each other's
+    @api.post("/predict", openapi_extra=predict_operation(model))
+    async def predict(http: Request) -> Response:
+        extras = _extras(http)
+        if extras.reasons and model.background is None:  # callers' rows must not be each other's
             raise _refused(422, lacking_background())
-        request = _parse(await _body(http), Extras(interval, reasons, of, gain, cost))
+        request = _parse(await _body(http), extras)
         try:
             answers = await batcher.answer(request) if request.rows else []
         except BurnishError as error:
@@ -61,7 +46,7 @@ def create_api(model: Model, token: str | None = None) -> FastAPI:
             raise _refused(500, Message("The model could not predict these rows.")) from None
         return Response(msgspec.json.encode(answers), media_type="application/json")
 
-    @api.get("/health", summary="Whether the server is up")
+    @api.get("/health", summary=str(Message("Whether the server is up")))
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
@@ -71,6 +56,15 @@ def create_api(model: Model, token: str | None = None) -> FastAPI:
         return HTMLResponse(as_html(lambda: manual_page(api.openapi())))
 
     return api
+
+
+def _extras(http: Request) -> Extras:
+    """The options in the address. A misspelt one is refused, not ignored."""
+    try:
+        return msgspec.convert(dict(http.query_params), Extras, strict=False)
+    except msgspec.ValidationError as error:
+        fault = Message("An option in the address is wrong: {cause}. See /docs.", cause=error)
+        raise _refused(422, fault) from None
 
 
 async def _body(http: Request) -> bytearray:

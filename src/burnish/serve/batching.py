@@ -4,7 +4,8 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+
+import msgspec
 
 from burnish.jobs.predict.options import PredictOptions
 from burnish.jobs.predict.together import Outcome, Row, predict_together
@@ -15,7 +16,7 @@ MOST_SHARED_ROWS = 100  # a larger request repays a call of its own
 LINGER_SECONDS = 0.001
 
 
-class Extras(NamedTuple):
+class Extras(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What a caller wants beside the predictions, as keywords of `predict`."""
 
     interval: str | None = None
@@ -83,18 +84,17 @@ def _batches(requests: Sequence[Call]) -> list[list[Call]]:
     batches: dict[object, list[Call]] = defaultdict(list)
     for request in requests:
         is_small = len(request.rows) <= MOST_SHARED_ROWS
-        batches[(frozenset(request.columns), request.extras) if is_small else request].append(
-            request
-        )
+        key = (frozenset(request.columns), request.extras) if is_small else request
+        batches[key].append(request)
     return list(batches.values())
 
 
 def predict_batch(model: Model, batch: Sequence[Call]) -> list[Outcome]:
     """Each request's answer or error, just as if it had come alone."""
-    interval, reasons, of, gain, cost = batch[0].extras
+    extras = batch[0].extras
     try:
-        options = PredictOptions(interval=interval, reasons=reasons, of=of)
-        stakes = Stakes(gain=gain, cost=cost)
+        options = PredictOptions(interval=extras.interval, reasons=extras.reasons, of=extras.of)
+        stakes = Stakes(gain=extras.gain, cost=extras.cost)
         return predict_together(model, [request.rows for request in batch], options, stakes)
     except Exception as error:
         return [error] * len(batch)

@@ -10,10 +10,18 @@ from burnish.cells.text import as_text
 from burnish.messages import Message
 from burnish.model.model import Model
 from burnish.report.page import Page, Section, Table, Text
+from burnish.schema.column_type import KIND_NAMES
 
 Schema = dict[str, Any]
 # Any cell may also be text, as it was typed, or null.
 _JSON_TYPES = {"number": ["number"], "boolean": ["boolean"]}
+_EXTRAS = {
+    "interval": ("string", Message("A coverage such as 0.9. It adds low and high.")),
+    "reasons": ("integer", Message("How many reasons to give for each prediction.")),
+    "of": ("string", Message("The class that reasons and gains are about.")),
+    "gain": ("number", Message("What acting brings. It adds expected_gain and act.")),
+    "cost": ("number", Message("What acting on a row costs.")),
+}
 
 
 def predict_operation(model: Model) -> Schema:
@@ -21,17 +29,25 @@ def predict_operation(model: Model) -> Schema:
     columns = {}
     for name in model.columns:
         held = model.recipe.types[name]
+        kind = KIND_NAMES[held.kind]
         columns[name] = {
             "type": [*_JSON_TYPES.get(held.kind, []), "string", "null"],
-            "description": f"{held.kind} ({held.unit})" if held.unit else held.kind,
+            "description": f"{kind} ({held.unit})" if held.unit else str(kind),
         }
     row = {"type": "object", "properties": columns, "required": model.columns}
     answer = {"type": "object", "properties": _answer_columns(model), "required": ["prediction"]}
+    answered, too_large = Message("An answer for each row"), Message("The body is too large")
     return {
+        "summary": str(Message("Predict rows")),
+        "parameters": [
+            {"name": name, "in": "query", "schema": {"type": kind}, "description": str(meaning)}
+            for name, (kind, meaning) in _EXTRAS.items()
+        ],
         "requestBody": {"required": True, "content": _json_list(row)},
         "responses": {
-            "200": {"description": "An answer for each row", "content": _json_list(answer)},
-            "413": {"description": "The body is too large"},
+            "200": {"description": str(answered), "content": _json_list(answer)},
+            "413": {"description": str(too_large)},
+            "422": {"description": str(Message("The rows or the options cannot be used"))},
         },
     }
 

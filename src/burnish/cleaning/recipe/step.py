@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from burnish.cells.text import each_once
 from burnish.cleaning.changes import Fix, Rule
 from burnish.cleaning.column import Column
 from burnish.cleaning.spelling.keys import bare, case_may_matter, is_short_recasing
@@ -123,5 +124,4 @@ class Step:
 
 
 def _distinct(text: pl.Series) -> list[str]:
-    values = text if len(text) == 1 else text.unique(maintain_order=True)
-    return [value for value in values.to_list() if value is not None]
+    return [value for value in each_once(text).to_list() if value is not None]
