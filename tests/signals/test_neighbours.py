@@ -60,6 +60,17 @@ def test_an_offset_and_a_drift_are_flagged_in_the_one_sensor_that_has_them(repai
     assert faults[1100:4200].count() + result["b"][1].count() + result["c"][1].count() == 0
 
 
+def test_a_shutdown_that_takes_a_related_sensor_to_zero_is_kept():
+    random = np.random.default_rng(0)
+    power = 30 + WEATHER / 2 + random.normal(0, 1.8, LENGTH)
+    reactive = (power - 30 + random.normal(0, 3, LENGTH)).round(2)
+    reactive[1990:2020] = random.normal(2, 0.5, 30)
+    power[2000:2011] = reactive[2000:2011] = 0
+    together = burnish.repair_table(pl.DataFrame({"power": power, "reactive": reactive}))
+    assert burnish.repair(power).values[2005] > 15
+    assert together.table["power_repaired"][2005] == 0
+
+
 def test_coincidences_count_together_in_a_short_log():
     readings = {name: values[:300] for name, values in stations(0 * WEATHER).items()}
     for values in readings.values():

@@ -36,8 +36,20 @@ def pump(seed):
     return (is_on * random.normal(31, 1.5, LENGTH)).round(1)
 
 
+def heater(seed):
+    """The minutes left to heat: mostly none, with countdowns and long spells of use."""
+    random = np.random.default_rng(seed)
+    minutes = np.zeros(LENGTH)
+    for start in range(100, 3500, 400):
+        height = random.integers(17, 30)
+        minutes[start : start + 2 * height] = np.arange(2 * height, 0, -1) // 2
+    minutes[4000:5800] = (25 * np.sin(np.linspace(0, 3 * np.pi, 1800)) ** 2).round()
+    minutes[4850:4940] = 0
+    return minutes
+
+
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("make", [rain, river, requests, pump])
+@pytest.mark.parametrize("make", [rain, river, requests, pump, heater])
 def test_real_events_keep_their_values(make, seed):
     values = make(seed)
     assert (burnish.repair(values).values == values).all()

@@ -17,7 +17,7 @@ from burnish.signals.ceilings import FEWEST_OWN, REFERENCE, ceilings
 from burnish.signals.detectors.jumps import LONGEST_SPIKE
 from burnish.signals.detectors.steps import MOSTLY, SAME_LEVELS, levels_around
 from burnish.signals.faults import CERTAIN, FaultKind, Faults
-from burnish.signals.scale import GOLDEN, sample, usual_move
+from burnish.signals.scale import GOLDEN, resolution, sample, usual_move
 
 LAG_FACTOR = 4
 ROUNDING = 1e-13  # of a typical reading: a move that arithmetic left in a constant stretch
@@ -50,6 +50,7 @@ class OwnRange(NamedTuple):
     top: float
     impossible: float  # anything lower: a little under 0, if it piles up there as rain does
     surges: bool  # it is an amount, such as rain or traffic, that may leap by any factor
+    rests: bool  # it often lies at 0, as a machine that is off does, so it may also fall there
 
 
 def vetted(events: Faults, series: Background, may_be_sudden: bool) -> Faults:
@@ -75,7 +76,7 @@ def vetted(events: Faults, series: Background, may_be_sudden: bool) -> Faults:
     # An amount that reads below nothing has a faulty sensor, whose faults go upwards too.
     if own.surges and not (is_impossible & is_long).any():
         is_unlikely[:] = False
-        is_absurd &= high <= own.top
+        is_absurd &= (high <= own.top) & (not own.rests)
     # A detector doubts a long event for reasons that its size does not answer.
     is_absurd = (is_absurd | is_impossible) & (events.sure | ~is_long)
 
@@ -103,7 +104,7 @@ def _above_ceilings(
         smooth = _largest_moves(series.smooth, events.start, events.stop, lag)
         return np.where(is_pulse, smooth, sharp)
 
-    height, resolution = moves(events.lengths.max()), _resolution(series.raw, covered)
+    height, finest = moves(events.lengths.max()), resolution(series.raw[~covered])
     # A detector may stop short of an event's ends, which are not the series' own moves either.
     margin = events.lengths // 4
     start, stop = (events.start - margin).clip(0), (events.stop + margin).clip(max=len(covered))
@@ -116,7 +117,7 @@ def _above_ceilings(
         suspects = suspects[suspects > 0]
         own = _own_events(series, covered, lag, most=4 * len(suspects) + 2 * REFERENCE)
         # Coarse readings move by a few whole steps, which would look like breaks.
-        own = own + resolution * (np.arange(len(own)) * GOLDEN % 1)
+        own = own + finest * (np.arange(len(own)) * GOLDEN % 1)
         ranked = np.concatenate([suspects, own])
         # Nature moves smoothly. But a sensor that has had long faults is likely to have more.
         n_long_faults = np.count_nonzero(
@@ -139,15 +140,6 @@ def _own_events(series: Background, covered: Mask, lag: int, most: int) -> Float
     if not len(sizes) and (level := abs(series.raw[covered.argmin()])):
         return np.full(most, level)  # a constant can only be judged against its size
     return np.partition(sizes, -most)[-most:] if len(sizes) > most else sizes
-
-
-def _resolution(raw: Floats, covered: Mask) -> float:
-    """The smallest step between readings."""
-    places = sample(len(raw) - 1)
-    places = places[~covered[places] & ~covered[places + 1]]
-    steps = np.abs(raw[places + 1] - raw[places])
-    steps = steps[steps > 0]
-    return float(np.quantile(steps, 0.05)) if len(steps) else 0.0
 
 
 @kernel
@@ -181,14 +173,14 @@ def _own_range(raw: Floats, covered: Mask) -> OwnRange:
     places = sample(len(raw))
     own = raw[places[~covered[places]]]
     if len(own) < FEWEST_OWN:
-        return OwnRange(-np.inf, np.inf, -np.inf, True)
+        return OwnRange(-np.inf, np.inf, -np.inf, surges=True, rests=False)
     floor, low, high, top = np.quantile(own, [TAIL, FLOOR_SHARE, 1 - FLOOR_SHARE, 1 - TAIL])
     depth, move = FLOOR_DEPTH * (top - floor), usual_move(raw)
     is_bursty = top - floor > BURSTY * (high - floor)
     is_rough_amount = floor >= 0 and high < ROUGH * move
-    piles_up_at_zero = low <= floor + depth and abs(floor) <= depth
-    impossible = min(floor, 0) - 2 * depth if piles_up_at_zero or is_rough_amount else -np.inf
-    return OwnRange(floor, top, impossible, is_bursty or is_rough_amount)
+    rests = bool(low <= floor + depth and abs(floor) <= depth)
+    impossible = min(floor, 0) - 2 * depth if rests or is_rough_amount else -np.inf
+    return OwnRange(floor, top, impossible, is_bursty or is_rough_amount or rests, rests)
 
 
 def _has_precedent(events: Faults, series: Background) -> Mask:

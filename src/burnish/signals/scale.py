@@ -17,6 +17,7 @@ MOVE_TO_SWING = 2.5  # from the 80% quantile of moves to about their range
 APART = 3.0  # a size this many times the usual limit is not of the series' own making
 SWING_LAGS = (16, 64, 256, 1024, 4096)
 FEW_MOVES = 8
+FINEST_SHARE = 0.05  # of the steps: a few are finer than the logger, having been interpolated
 STILL_SHARE = 0.01  # a series that barely ever moves is judged against its level instead
 LONE_MOVE = 2.1  # and if that is zero, its few moves are large enough to doubt but not to mend
 WIDEST = 2.0**80  # times the typical reading: no square or ratio of sizes within this overflows
@@ -80,6 +81,14 @@ def usual_move(values: Floats, lag: int = 1, share: float = MOST) -> float:
         if 0 < len(moves) < FEW_MOVES:
             return float(STILL_SHARE * abs(np.median(values[places])) or moves.min() / LONE_MOVE)
     return usual_limit(moves, share)
+
+
+def resolution(readings: Floats) -> float:
+    """The smallest step between consecutive readings, but for a few. It is 0 if they never move."""
+    places = sample(len(readings) - 1)
+    steps = np.abs(readings[places + 1] - readings[places])
+    steps = steps[steps > 0]
+    return float(np.quantile(steps, FINEST_SHARE)) if len(steps) else 0.0
 
 
 def spread(values: Floats) -> float:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from burnish.signals.arrays import Floats, Indices, Mask, bridged, runs
+from burnish.signals.arrays import Floats, Indices, Mask, bridged, over, runs
 from burnish.signals.faults import CERTAIN, FaultKind, Faults
 from burnish.signals.neighbours import Neighbour, families
 from burnish.signals.scale import excursion, usual_move
@@ -50,8 +50,15 @@ def seen_by_neighbours(own: Screened, neighbours: Sequence[Neighbour]) -> Mask:
     needed = np.where(events.strength == CERTAIN, np.maximum(COMPARABLE * own_size, 1), 1)
     for neighbour in neighbours:
         readings = neighbour.lined_up(_has_reading(neighbour.screened))
-        seen[judged] |= _departures(readings, events) > needed
+        seen[judged] |= (_departures(readings, events) > needed) | _stops_too(readings, events)
     return seen
+
+
+def _stops_too(readings: Floats, events: Faults) -> Mask:
+    """The drop-outs in which these readings go to zero as well, as when a machine is shut down."""
+    is_off = over(np.maximum, np.abs(readings), events.start, events.stop) == 0
+    was_on = np.abs(readings.take(events.start - 1, mode="clip")) > 0
+    return np.asarray((events.kind == FaultKind.DROPOUT) & is_off & was_on)
 
 
 def _has_reading(screened: Screened) -> Mask:

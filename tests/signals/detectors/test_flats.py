@@ -25,6 +25,12 @@ def test_stuck_runs_are_found_however_much_they_fill(stretches):
     assert changed[~is_stuck].mean() < 0.002
 
 
+def test_a_coarse_reading_that_stops_flickering_between_two_levels_is_not_stuck():
+    values = 60.0 - STEPS // 200 + STEPS % 2
+    values[2975:3000] = values[2974]
+    assert (burnish.repair(values).values == values).all()
+
+
 def test_a_stuck_reading_that_comes_to_be_rounded_differently_is_one_run():
     values = TIDE.copy()
     values[1000:3000], values[3000:4000] = 0.4942, 0.494232

@@ -9,7 +9,7 @@ import numpy as np
 
 from burnish.signals.arrays import Floats, Indices, Mask, runs
 from burnish.signals.faults import DOUBTFUL, NO_FAULTS, FaultKind, Faults, longest_fillable
-from burnish.signals.scale import sample, usual_limit, usual_move
+from burnish.signals.scale import resolution, sample, usual_limit, usual_move
 
 CLIFF = 2.5  # usual moves: the least jump into and out of a drop-out
 SHORTEST_RUN = 4
@@ -91,7 +91,16 @@ def _stuck(
     by_length = np.minimum(np.maximum(far_longer, freed), worth_filling)
     # This case needs no other runs to compare with, so it holds however many are stuck.
     amid_lively = unlikely / AMID_LIVELY * ((unlikely >= AMID_LIVELY) & (stillest < LIVELY))
-    return np.asarray(np.maximum(by_length, amid_lively) * (~at_limit | (caught_up >= 2)))
+    may_be_stuck = (~at_limit | (caught_up >= 2)) & ~_amid_flicker(values, start, stop)
+    return np.asarray(np.maximum(by_length, amid_lively) * may_be_stuck)
+
+
+def _amid_flicker(values: Floats, start: Indices, stop: Indices) -> Mask:
+    """Which runs have only the next level up or down around them, and so hide no movement."""
+    away = np.arange(FLANK)[:, None]
+    around = values.take(np.vstack([start - 1 - away, stop + away]), mode="clip")
+    furthest = np.abs(around - values[start]).max(axis=0)
+    return np.asarray(furthest < 1.5 * resolution(values))  # nearer to one step than to two
 
 
 def _unlikely(length: Indices, rate: Floats, total: int) -> Floats:
