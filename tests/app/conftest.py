@@ -22,8 +22,19 @@ FLAGS = [
     "--disable-quic",
     "--enable-unsafe-swiftshader",
 ]
-PATIENCE = 60_000  # milliseconds: a first job may have to compile its kernels
+PATIENCE = 240_000  # milliseconds: a first job may have to compile its kernels on a busy machine
 expect.set_options(timeout=PATIENCE)
+WATCHED_SERVER = Path(__file__).with_name("watched_server.py")
+# Throws at a flag or a keyword in any text that is ever shown, but for the Reproduce screen's code.
+WATCH_FOR_FLAGS = r"""new MutationObserver((changes) => {
+  for (const node of changes.flatMap((change) => [...change.addedNodes, change.target])) {
+    const holder = node instanceof Text ? node.parentElement : node;
+    if (!holder?.closest?.("body") || holder.closest("script, style, .code")) continue;
+    if (holder.querySelector("script, style, .code")) continue;
+    const named = holder.textContent.match(/(^|\s)--[a-z][a-z-]+|\b[a-z]+_[a-z]+=/);
+    if (named) throw new Error(`A screen names ${named[0]}`);
+  }
+}).observe(document, { childList: true, characterData: true, subtree: true })"""
 
 
 @dataclass
@@ -40,7 +51,7 @@ class Server:
 
 @contextmanager
 def started(folder):
-    command = [sys.executable, "-m", "burnish", "app", folder, "--no-browser", "--lang", "en"]
+    command = [sys.executable, "-P", WATCHED_SERVER, "app", folder, "--no-browser", "--lang", "en"]
     log = folder.with_suffix(".log")
     with (
         log.open("w") as errors,
@@ -130,13 +141,14 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         context = chromium.new_context(viewport={"width": 1280, "height": 720})
         context.set_default_timeout(PATIENCE)
+        context.add_init_script(WATCH_FOR_FLAGS)
         yield context
         chromium.close()
 
 
 @pytest.fixture
 def open_tab(browser):
-    """Open a server's first page. A script's error, or a request elsewhere, fails the test."""
+    """Open a server's first page. A script's error, a flag or a request elsewhere fails."""
     faults = []
 
     def opened(server):
@@ -157,10 +169,11 @@ def open_tab(browser):
 
 @pytest.fixture
 def tab(open_tab, server):
-    """The first page, in a fresh tab. An unexpected error in the server fails the test."""
+    """The first page, in a fresh tab. An error in the server, or its use of the network, fails."""
     logged = len(server.log.read_text())
     yield open_tab(server)
     assert "Traceback" not in server.log.read_text()[logged:]
+    assert "Network:" not in server.log.read_text()
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from datetime import date
 import polars as pl
 import pytest
 
-from burnish.app.grid.rows import BlockRequest
+from burnish.app.grid.rows import BlockRequest, ValuesRequest
 from burnish.app.grid.view import Mark, View
 
 TABLE = pl.DataFrame(
@@ -33,10 +33,12 @@ def test_text_sorts_whatever_its_case():
 @pytest.mark.parametrize(
     ("column", "model", "passing"),
     [
-        ("0", {"type": "contains", "filter": "B"}, [0, 1]),
-        ("0", {"type": "contains", "filter": "."}, [0]),
-        ("0", {"type": "notEqual", "filter": "c"}, [0, 1, 2]),
-        ("0", {"type": "blank"}, [2]),
+        ("0", {"search": "B", "all": True, "exceptions": []}, [0, 1]),
+        ("0", {"search": ".", "all": True, "exceptions": []}, [0]),
+        ("0", {"search": "", "all": True, "exceptions": ["c"]}, [0, 1, 2]),
+        ("0", {"search": "", "all": False, "exceptions": [""]}, [2]),
+        ("1", {"type": "notEqual", "filter": 9}, [0, 2, 3]),
+        ("1", {"type": "blank"}, [3]),
         ("1", {"type": "inRange", "filter": 9, "filterTo": 10}, [0, 1]),
         ("1", {"type": "greaterThan", "filter": 9.5}, [0, 2]),
         ("2", {"type": "lessThan", "dateFrom": "2024-02-01 00:00:00", "dateTo": None}, [0, 3]),
@@ -44,6 +46,16 @@ def test_text_sorts_whatever_its_case():
 )
 def test_filters(column, model, passing):
     assert rows(filter={column: model}) == passing
+
+
+def test_a_filter_lists_the_values_that_the_other_filters_leave():
+    view = View(pl.DataFrame({"town": ["York", "Hull", None, "York", "Ely"], "n": range(5)}))
+    filters = {
+        "0": {"search": "", "all": False, "exceptions": ["Hull"]},
+        "1": {"type": "lessThan", "filter": 4},
+    }
+    listed = view.values(ValuesRequest(column="0", filter=filters))
+    assert listed == {"values": [("York", 2), ("", 1), ("Hull", 1)], "has_more": False}
 
 
 def test_a_block_keeps_every_digit_and_each_rows_own_marks():

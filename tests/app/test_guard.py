@@ -3,8 +3,10 @@
 import http.client
 import json
 from contextlib import closing
+from socket import create_connection
 from urllib.parse import quote, urlsplit
 
+import nicegui
 import pytest
 from starlette.responses import Response
 from starlette.testclient import TestClient
@@ -41,14 +43,31 @@ def test_the_link_becomes_a_cookie_that_scripts_cannot_read(server, ask, cookie)
     assert "default-src 'self'" in page.headers["Content-Security-Policy"]
 
 
-@pytest.mark.parametrize("path", ["/", "/?token=wrong", "/?token=%E4%B8%AD", "/file/x", "/rows/x"])
-def test_nothing_is_served_without_the_token(ask, path):
+@pytest.mark.parametrize("path", ["/?token=wrong", "/?token=%E4%B8%AD", "/?token="])
+def test_a_wrong_token_is_refused(ask, path):
     assert ask(path).status == 401
 
 
-def test_another_hosts_name_or_origin_is_refused(ask, cookie):
-    assert ask("/", Cookie=cookie, Host="elsewhere.example").status == 400
-    assert ask("/", Cookie=cookie, Origin="http://127.0.0.1:1").status == 403
+@pytest.mark.parametrize(
+    ("method", "path"),
+    [
+        ("GET", "/"),
+        ("GET", "/p/-/odds"),
+        ("GET", "/file/x"),
+        ("GET", "/favicon.ico"),
+        ("GET", f"/_nicegui/{nicegui.__version__}/static/nicegui.js"),
+        ("GET", "/_nicegui_ws/socket.io/?EIO=4&transport=polling"),
+        ("POST", "/rows/x"),
+        ("POST", "/rows/x/values"),
+        ("PUT", "/upload?name=a.csv"),
+        ("OPTIONS", "/no/such/route"),
+    ],
+)
+def test_every_route_needs_the_token_and_the_apps_own_host_and_origin(ask, cookie, method, path):
+    assert ask(path, method).status == 401
+    assert ask(path, method, Cookie=cookie, Host="elsewhere.example").status == 400
+    assert ask(path, method, Cookie=cookie, Origin="http://127.0.0.1:1").status == 403
+    assert ask(path, method, Cookie=cookie, Origin="null").status == 403
 
 
 def test_the_socket_needs_the_token_and_the_apps_own_origin(server, cookie):
@@ -65,12 +84,23 @@ def test_the_socket_needs_the_token_and_the_apps_own_origin(server, cookie):
             greeting(origin, **headers)
 
 
-def test_an_upload_is_guarded_and_capped(ask, cookie):
+def test_the_socket_is_refused_under_another_hosts_name(server, cookie):
+    place = urlsplit(server.link)
+    address = "ws://elsewhere.example/_nicegui_ws/socket.io/?EIO=4&transport=websocket"
+    with (
+        create_connection((place.hostname, place.port)) as line,
+        pytest.raises(InvalidStatus, match="403"),
+        connect(address, sock=line, additional_headers={"Cookie": cookie}, proxy=None),
+    ):
+        pass
+
+
+def test_an_upload_is_capped_by_a_length_that_it_must_state(ask, cookie):
     path = "/upload?name=a.csv"
-    assert ask(path, "PUT", b"a").status == 401
-    assert ask(path, "PUT", b"a", Cookie=cookie, Origin="null").status == 403
     too_long = {"Content-Length": str(MOST_BYTES + 1)}
     assert ask(path, "PUT", b"a", Cookie=cookie, **too_long).status == 413
+    in_chunks = {"Transfer-Encoding": "chunked"}
+    assert ask(path, "PUT", b"1\r\na\r\n0\r\n\r\n", Cookie=cookie, **in_chunks).status == 411
 
 
 def test_an_uploads_name_cannot_lead_out_of_the_folder(server, ask, cookie):

@@ -3,10 +3,12 @@ import json
 import shlex
 import shutil
 from datetime import date
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
 
+import burnish
 from burnish import BurnishError, Control
 from burnish.app.store import edits, record
 from burnish.app.store.record import Correction, Decision, Step
@@ -47,6 +49,7 @@ def test_projects_and_files_of_one_name_never_replace_each_other(workspace, proj
     other = workspace.create([tmp_path / "towns.csv"] * 2)
     assert other.folder != project.folder
     assert other.settings.files == ("files/towns.csv", "files/towns-2.csv")
+    assert other.name == "towns and 1 more"
 
 
 def test_a_correction_stays_with_its_file_when_another_is_stacked(workspace, project, tmp_path):
@@ -104,6 +107,9 @@ def test_an_earlier_format_is_migrated(project, monkeypatch):
         ({"settings": {"files": ["files/towns.csv"], "recipe": "/recipe.json"}}, "damaged"),
         ({"settings": {"files": ["files/towns.csv"], "options": {"review": "/a"}}}, "damaged"),
         ({"steps": {"join": [{"function": "join; ls", "arguments": []}]}}, "damaged"),
+        ({"steps": {"join": [{"function": "outputs.os.remove", "arguments": []}]}}, "damaged"),
+        ({"steps": {"join": [{"function": "join", "arguments": [], "save": "../a"}]}}, "damaged"),
+        ({"past": [{"files": ["C:/towns.csv"]}]}, "damaged"),
     ],
 )
 def test_a_project_that_cannot_be_trusted_is_refused(project, fields, said):
@@ -114,7 +120,19 @@ def test_a_project_that_cannot_be_trusted_is_refused(project, fields, said):
 def test_a_project_with_a_link_in_it_is_refused(workspace, project, tmp_path):
     (project.folder / "files" / "other.csv").symlink_to(tmp_path / "towns.csv")
     with pytest.raises(BurnishError, match="is a link"):
-        Workspace(workspace.folder).open(project.key)
+        workspace.open(project.key)
+
+
+def test_the_list_of_projects_follows_no_link(workspace, project, tmp_path):
+    (workspace.folder / "linked").symlink_to(project.folder.rename(tmp_path / "elsewhere"))
+    with pytest.raises(BurnishError, match="is a link"):
+        workspace.record("linked")
+
+
+def test_every_step_is_a_public_function():
+    for name in record.FUNCTIONS:
+        assert name.partition(".")[0] in burnish.__all__
+        assert callable(attrgetter(name)(burnish))
 
 
 def test_a_tools_saved_path_cannot_leave_the_folder(project):

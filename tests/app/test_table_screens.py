@@ -1,7 +1,6 @@
 """Each of the table's screens, used in Chromium."""
 
 import re
-from pathlib import Path
 
 import polars as pl
 import pytest
@@ -9,7 +8,8 @@ import xlsxwriter
 from playwright.sync_api import expect
 
 import burnish
-from burnish.app.screens.home import EXAMPLE
+from burnish.app.store.workspace import Workspace
+from burnish.app.transfer import MOST_BYTES
 
 TAG = "<img src=x onerror=window.ran=1>"
 TOWNS = ["Leeds", "Leeds", "LEEDS", "York", "York", "Leeds"]
@@ -55,10 +55,6 @@ def type_over(tab, row, column, text):
     tab.page.keyboard.press("Enter")
 
 
-def test_the_packaged_example_is_the_manuals():
-    assert EXAMPLE.read_bytes() == (Path(__file__).parents[2] / "examples/flats.xlsx").read_bytes()
-
-
 def test_the_example_shows_what_was_set_aside_and_then_what_changed(tab):
     tab.start()
     expect(tab.cell(0, 0)).to_contain_class("set-aside")
@@ -69,7 +65,7 @@ def test_the_example_shows_what_was_set_aside_and_then_what_changed(tab):
     tab.click("See the clean table")
     expect(tab.cell(0, 1)).to_contain_class("changed")
     tab.cell(0, 1).click()
-    expect(tab.page.locator(".status-bar")).to_contain_text(re.compile("B4.*Was: Harburside"))
+    expect(tab.page.get_by_role("status")).to_contain_text(re.compile("B4.*Was: Harburside"))
     tab.page.get_by_role("tab", name="Column").click()
     expect(tab.page.locator(".bar", has_text="Riverside")).to_be_visible()
 
@@ -77,12 +73,17 @@ def test_the_example_shows_what_was_set_aside_and_then_what_changed(tab):
     expect(tab.cell(1199, 0)).to_have_text("F-01200")
     heading = tab.page.locator('.ag-header-cell[col-id="0"]')
     heading.locator(".ag-header-cell-filter-button").click()
-    tab.page.locator(".ag-filter input").first.fill("f-0011")
+    tab.page.get_by_label("Search the values").fill("f-0011")
     expect(tab.page.get_by_text("10 shown")).to_be_visible()
+    expect(tab.page.locator(".ticks label")).to_have_count(11)
+    tab.page.get_by_role("checkbox", name="F-00119").click()
+    expect(tab.page.get_by_text("9 shown")).to_be_visible()
     tab.page.keyboard.press("Escape")
     heading.get_by_text("Listing").click()
     heading.get_by_text("Listing").click()
-    expect(tab.cell(0, 0)).to_have_text("F-00119")
+    expect(tab.cell(0, 0)).to_have_text("F-00118")
+    tab.click("Show all rows")
+    expect(tab.cell(0, 0)).to_have_text("F-01200")
 
 
 def test_the_sheet_the_header_and_a_type_can_be_changed(tab, tmp_path, reproduces):
@@ -92,7 +93,8 @@ def test_the_sheet_the_header_and_a_type_can_be_changed(tab, tmp_path, reproduce
             for row, cells in enumerate([["item", "code"], ["bolt", start], ["nut", start + 1]]):
                 sheet.write_row(row, 0, cells)
     tab.start(path)
-    tab.choose("Sheet", "六月")
+    expect(tab.page.locator(".remark")).to_contain_text('also has "六月"')
+    tab.page.get_by_role("tab", name="六月").click()
     expect(tab.cell(1, 1)).to_have_text("7")
     tab.choose("Header row", "No header")
     expect(tab.page.get_by_text("3 rows × 2 columns")).to_be_visible()
@@ -206,7 +208,7 @@ def test_duplicates_are_reviewed_side_by_side(tab, file, reproduces):
     assert reproduces(tab, "duplicates.merged.xlsx", burnish.read(tab.download("Excel")))
 
 
-def test_a_second_tab_follows_and_a_killed_server_loses_nothing(
+def test_a_project_survives_a_second_tab_a_reload_and_a_killed_server(
     open_tab, start_server, towns, tmp_path
 ):
     with start_server(tmp_path / "own") as server:
@@ -217,7 +219,11 @@ def test_a_second_tab_follows_and_a_killed_server_loses_nothing(
         expect(second.cell(2, 0)).to_have_text("Leeds")
         reject(first, "LEEDS")
         expect(second.cell(2, 0)).to_have_text("LEEDS")
+        first.page.reload()
+        expect(first.cell(2, 0)).to_have_text("LEEDS")
         server.process.kill()
+        expect(first.page.locator("#popup")).to_have_attribute("aria-hidden", "false")
+        expect(first.page.locator("#popup")).to_contain_text("Your work is saved")
     with start_server(tmp_path / "own") as server:
         tab = open_tab(server)
         tab.page.get_by_role("link", name="towns").click()
@@ -228,11 +234,11 @@ def test_a_second_tab_follows_and_a_killed_server_loses_nothing(
 
 def test_the_keyboard_alone_corrects_a_cell_and_decides_a_group(tab, towns):
     tab.start(towns)
-    tab.go("Clean")
-    expect(tab.cell(0, 0)).to_have_text("Leeds")
-    tab.page.locator(".toolbar").get_by_role("button", name="Download").focus()
     keys = tab.page.keyboard
-    for key in ("Tab", "ArrowDown", "F2", "End", "!", "Enter"):
+    tab.page.get_by_role("link", name="Clean", exact=True).press("Enter")
+    expect(tab.cell(2, 0)).to_have_text("Leeds")
+    expect(tab.page.locator(".screen")).to_be_focused()
+    for key in ("Tab", "Tab", "ArrowDown", "F2", "End", "!", "Enter"):
         keys.press(key, delay=50)
     expect(tab.page.locator(".group", has_text="Leeds!")).to_be_visible()
     for _ in range(12):
@@ -242,18 +248,71 @@ def test_the_keyboard_alone_corrects_a_cell_and_decides_a_group(tab, towns):
     keys.press("Enter")
     expect(tab.cell(2, 0)).to_have_text("LEEDS")
 
+    tab.cell(3, 0).click()
+    keys.press("Control+c")
+    tab.cell(5, 0).click()
+    keys.press("Control+v")
+    expect(tab.cell(5, 0)).to_have_text("York")
+
 
 def test_users_text_stays_text(tab, file):
     rows = "".join(f"{cell},{n}\n" for n, cell in enumerate([TAG] * 4 + [TAG.upper(), "{{1+1}}"]))
     tab.start(file("销售 <b>`$x`.csv", f"{TAG},n\n{rows}"))
     tab.go("Clean")
     expect(tab.cell(5, 0)).to_have_text("{{1+1}}")
-    tab.cell(4, 0).hover()
-    expect(tab.page.locator(".ag-tooltip")).to_contain_text(TAG.upper())
+    tab.page.locator(".ag-cell.changed").first.hover()
+    expect(tab.page.locator(".ag-tooltip")).to_contain_text(TAG, ignore_case=True)
     tab.page.get_by_role("tab", name="Column").click()
-    expect(tab.page.locator(".bar").first).to_contain_text(TAG)
+    expect(tab.page.locator(".bar").first).to_contain_text(TAG, ignore_case=True)
+    tab.page.locator(".ag-header-cell-filter-button").first.click()
+    expect(tab.page.locator(".ticks")).to_contain_text(TAG, ignore_case=True)
     assert tab.page.locator("img").count() == 0
+    tab.go("Download")
+    assert tab.download("CSV").name == "销售 _b___x.clean.csv"
+    tab.go("Stack, reshape")
+    tab.choose("Column", TAG)
+    tab.page.get_by_label("New name").fill("$(id)")
+    tab.click("Rename")
+    expect(tab.page.locator(".column-heading").first).to_contain_text("$(id)")
+    tab.go("Reproduce")
+    expect(tab.page.locator(".commands")).to_contain_text(f"--rename '{TAG}=$(id)'")
     assert tab.page.evaluate("window.ran") is None
+
+
+def test_a_file_that_is_too_large_is_refused_before_it_is_sent(tab):
+    drop = """(zone, size) => {
+      const file = Object.defineProperty(new File(["a"], "huge.csv"), "size", { value: size });
+      zone.dispatchEvent(Object.assign(new Event("drop"), { dataTransfer: { files: [file] } }));
+    }"""
+    tab.page.locator(".drop-zone").evaluate(drop, MOST_BYTES + 1)
+    expect(tab.page.get_by_role("alert")).to_have_text("A file may be at most 500 MB.")
+
+
+def test_long_work_shows_progress_leaves_the_page_free_and_can_be_cancelled(tab, towns):
+    project = Workspace(tab.server.folder).create([towns])
+    hold = project.folder / "files/towns.csv.hold"
+    hold.touch()
+    tab.page.goto(f"{tab.server.address}/p/{project.key}/clean")
+    expect(tab.page.get_by_role("status")).to_contain_text("Reading the table")
+    tab.go("Odds")
+    expect(tab.page.locator(".odds-answer")).to_contain_text("Overround")
+    tab.go("Clean")
+    tab.click("Cancel")
+    expect(tab.page.get_by_role("heading", name="Cancelled")).to_be_visible()
+    hold.unlink()
+    tab.click("Try again")
+    expect(tab.cell(2, 0)).to_have_text("Leeds")
+
+
+@pytest.mark.parametrize("path", ["../../private.csv", "{}/private.csv"])
+def test_a_project_from_elsewhere_cannot_show_a_file_outside_its_folder(tab, towns, path):
+    outside = tab.server.folder.parent
+    (outside / "private.csv").write_text("town,salary\nLeeds,1\nYork,2\n")
+    project = Workspace(tab.server.folder).create([towns])
+    project.keep("join", file=path.format(outside), options={}, is_fuzzy=False)
+    tab.page.goto(f"{tab.server.address}/p/{project.key}/join")
+    expect(tab.page.get_by_role("alert")).to_contain_text("outside its folder")
+    assert "salary" not in tab.page.content()
 
 
 def test_a_file_with_no_table_says_so_and_can_be_discarded(tab, file):
@@ -266,6 +325,10 @@ def test_a_file_with_no_table_says_so_and_can_be_discarded(tab, file):
 
 def test_each_browser_chooses_its_language_for_pages_and_jobs(tab, file):
     tab.click("中文")
-    expect(tab.page.locator("html")).to_have_attribute("lang", "zh")
+    expect(tab.page.locator("html")).to_have_attribute("lang", "zh-CN")
+    tab.page.wait_for_function("window.did_handshake")
+    tab.page.locator(".home .line > .q-btn").first.click()
+    expect(tab.page.locator(".project-name")).to_have_text("二手房")
+    tab.page.locator(".brand").click()
     tab.drop(file("empty.csv", "a,b\n"))
     expect(tab.page.locator(".question .aside")).to_contain_text(re.compile("empty.csv.*[一-龥]"))

@@ -1,16 +1,16 @@
 """What every page has: the top bar, the side bar, and the place where a screen is drawn."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable
-from functools import cache, partial
-from importlib.resources import files
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nicegui import background_tasks, ui
 
+from burnish.app.answers import in_app_words
 from burnish.app.guard import LANGUAGE_COOKIE
+from burnish.app.head import head
 from burnish.app.navigation import HOME, NO_PROJECT, SCREENS, SECTIONS, Screen, address
 from burnish.app.store.project import Project
 from burnish.app.store.record import Settings
@@ -48,11 +48,11 @@ class Frame:
         self.refresh: Callable[[Cleaned], Awaitable[None]] | None = None
         ui.context.client.storage["frame"] = self
         ui.colors(primary=COPPER)
-        ui.add_head_html(_head(current_language()))
+        ui.add_head_html(head(current_language()))
         with box("frame"):
             self._top = box("top-bar").props('role="banner"')
             self._side = ui.element("nav").classes("side-bar")
-            self._main = box("screen")
+            self._main = box("screen").props('tabindex="-1"')
             self.notices = box("notices")  # progress and errors that float over the screen
         ui.on_exception(self._show_error)
         ui.timer(SYNC_SECONDS, self._follow_other_tabs)
@@ -84,6 +84,7 @@ class Frame:
         self.refresh = None
         for part in (self._top, self._side, self._main, self.notices):
             part.clear()
+        self._main.run_method("focus")  # or Tab would go through the whole side bar again
         refused = self._open_project()
         with self._top:
             self._draw_top_bar()
@@ -136,7 +137,8 @@ class Frame:
             with empty("pause_circle_outline", Message("Cancelled")):
                 button(Message("Try again"), self.redraw, primary=True)
             return
-        with empty("help_outline", Message("The table cannot be read yet"), error.message):
+        reason = in_app_words(error.message)
+        with empty("help_outline", Message("The table cannot be read yet"), reason):
             button(Message("See the sheet"), partial(self.go, "open"), primary=True)
 
     def continue_with(self, table: Path, name: str) -> None:
@@ -175,7 +177,12 @@ class Frame:
             return
         name = self._project.name if self._project else "burnish"
         ui.page_title(f"{self._screen.title} · {name}")
-        await module.show(self)
+        try:
+            await module.show(self)
+        except BurnishError as error:
+            with self._main.clear():
+                title = Message("That did not work")
+                empty("error_outline", title, error.message).props('role="alert"')
 
     def _draw_top_bar(self) -> None:
         with self.link("").classes("brand"):
@@ -240,30 +247,3 @@ class Frame:
     def _show_error(self, error: Exception) -> None:
         with self.notices:
             problem(as_user_error(error).message)
-
-
-@cache
-def _head(language: str) -> str:
-    """The styles, with the reports' own for their blocks, and the scripts that every page has."""
-    report = (files("burnish.report") / "assets/page.css").read_text("utf-8")
-    sheets = (files("burnish.app") / "assets" / name for name in ("app.css", "results.css"))
-    own = "".join(sheet.read_text("utf-8") for sheet in sheets)
-    stopped = [
-        str(Message("The app is not answering.")),
-        str(
-            Message("Your work is saved. If it has stopped, start it again and open its new link.")
-        ),
-    ]
-    return f"""<style>.report {{ {report} }} {own}</style><script>
-document.documentElement.lang = "{language}";
-addEventListener("DOMContentLoaded", () => {json.dumps(stopped)}.forEach(
-  (words, at) => (document.getElementById("popup").children[at].textContent = words)));
-addEventListener("popstate", () => location.reload());
-// A file dropped beside a drop zone would otherwise replace the page.
-for (const type of ["dragover", "drop"]) addEventListener(type, (e) => e.preventDefault());
-addEventListener("keydown", (e) => {{
-  if (!(e.ctrlKey || e.metaKey) || e.target.matches("input, textarea")) return;
-  const action = {{ z: e.shiftKey ? "redo" : "undo", y: "redo" }}[e.key.toLowerCase()];
-  if (action) document.querySelector(`button.${{action}}`)?.click();
-}});
-</script>"""

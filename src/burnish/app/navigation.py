@@ -31,7 +31,7 @@ class Screen:
 HOME = Screen("", Message("Projects"), "home", "screens.home", needs_project=False)
 SECTIONS: dict[Message, list[Screen]] = {
     Message("Table"): [
-        Screen("open", Message("Sheet as saved"), "grid_on", "screens.sheet"),
+        Screen("open", Message("Sheet as saved"), "grid_on", "screens.sheet.screen"),
         Screen("clean", Message("Clean"), "auto_fix_high", "screens.clean"),
         Screen("shape", Message("Stack, reshape"), "layers", "screens.shape"),
         Screen("join", Message("Join"), "join_inner", "screens.join"),
@@ -48,7 +48,7 @@ SECTIONS: dict[Message, list[Screen]] = {
         Screen("map", Message("PCA and LDA"), "scatter_plot", "tools.projection"),
         Screen("odds", Message("Odds"), "percent", "tools.odds", needs_project=False),
     ],
-    Message("Share"): [
+    Message("Take away"): [
         Screen("download", Message("Download"), "file_download", "screens.download"),
         Screen("reproduce", Message("Reproduce"), "code", "screens.reproduce"),
     ],

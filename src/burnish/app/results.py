@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from nicegui import ui
 
+from burnish.app.answers import has_answer, in_app_words
 from burnish.app.store.project import Project
 from burnish.app.store.tables import NamedFile
 from burnish.app.transfer import download, url_of
@@ -30,6 +31,9 @@ IN_THE_APP = (
     ".brand { display: none } html { font-size: 14px } body { font-size: 1rem }"
     "h1 { font-size: 1.5rem } h2 { margin-top: 1.5rem }"
 )
+# Plotly would name months in English, whatever the page's language.
+DATE_FORMATS = {"month": "%Y-%m", "dayMonth": "%m-%d", "dayMonthYear": "%Y-%m-%d"}
+NUMERIC_DATES = {"locale": "iso", "locales": {"iso": {"format": DATE_FORMATS}}}
 
 
 async def result_of(
@@ -58,14 +62,17 @@ async def result_of(
     except BurnishError as error:
         if project.memory.get(name) == (key, job):
             del project.memory[name]
-        with _failure(error):
+        with _failure(error, can_answer=remedies is not None and has_answer(error.message)):
             if remedies:
                 remedies(error.message)
         return None
     return result
 
 
-def _failure(error: BurnishError) -> ui.element:
+def _failure(error: BurnishError, can_answer: bool) -> ui.element:
+    if can_answer:
+        title = Message("One question first")
+        return empty("help_outline", title, in_app_words(error.message)).props('role="alert"')
     if not isinstance(error, Cancelled):
         title = Message("That did not work")
         return empty("error_outline", title, error.message).props('role="alert"')
@@ -83,7 +90,7 @@ def figure(chart: Chart, **config: object) -> dict[str, Any]:
     """A chart as `ui.plotly` takes it. `config` is Plotly's."""
     from burnish.report.render import plotly_figure
 
-    return plotly_figure(chart) | {"config": {"displayModeBar": False, **config}}
+    return plotly_figure(chart) | {"config": {"displayModeBar": False, **NUMERIC_DATES, **config}}
 
 
 def report_frame(path: Path, style: str = "") -> ui.element:

@@ -9,6 +9,7 @@ from threading import Thread
 import uvicorn
 from fastapi import FastAPI
 from nicegui import app, ui
+from nicegui.language import Language
 
 from burnish.app import transfer
 from burnish.app.frame import Frame
@@ -22,6 +23,14 @@ from burnish.serve.listening import listen
 HOST = "127.0.0.1"
 ASSETS = Path(__file__).parent / "assets"
 RECONNECT_SECONDS = 30.0  # a busy computer may be slow to answer, and the page should outlast that
+WIDGET_LANGUAGES: dict[str, Language] = {"en": "en-US", "zh": "zh-CN"}
+
+
+class _Page(ui.page):
+    """A page whose widgets speak the language of the browser that asks for it."""
+
+    def resolve_language(self) -> Language:
+        return WIDGET_LANGUAGES[current_language()]
 
 
 def serve(folder: Path, port: int, on_ready: Callable[[str, str], None]) -> None:
@@ -44,11 +53,11 @@ def _site(workspace: Workspace) -> FastAPI:
     site.include_router(transfer.router(workspace))
     site.include_router(rows.router)
 
-    @ui.page("/")
+    @_Page("/")
     def home() -> None:
         Frame(workspace)
 
-    @ui.page("/p/{project}/{screen}")
+    @_Page("/p/{project}/{screen}")
     def screen(project: str, screen: str) -> None:
         Frame(workspace, project, screen)
 

@@ -31,8 +31,10 @@ def router(workspace: Workspace) -> APIRouter:
 
     @routes.put("/upload")
     async def upload(name: str, request: Request) -> str:
-        # The server reads no more of a body than its stated length.
-        if int(request.headers.get("content-length", MOST_BYTES + 1)) > MOST_BYTES:
+        # The server reads no more of a body than its stated length, unless it comes in chunks.
+        if "transfer-encoding" in request.headers:
+            raise HTTPException(411)
+        if int(request.headers.get("content-length", 0)) > MOST_BYTES:
             raise HTTPException(413, str(_too_large()))
         place = workspace.incoming(name)
         try:

@@ -1,12 +1,13 @@
 // AG Grid's infinite row model over the server's blocks. It puts every cell and name in as text.
 import { AllCommunityModule, ModuleRegistry, createGrid, themeQuartz } from "nicegui-aggrid";
+import { TickFilter } from "/ticks.js";
 
 ModuleRegistry.registerModules([AllCommunityModule]);
 
 const BLOCK_CELLS = 20_000; // a wide table gets shorter blocks, down to about a screen
 const WIDEST = 280; // pixels, unless the grid has room to spare
 const NUMBER = /^-?\d[\d,]*(\.\d+)?(e-?\d+)?$/i;
-const FILTERS = { number: "agNumberColumnFilter", date: "agDateColumnFilter", text: "agTextColumnFilter" };
+const FILTERS = { number: "agNumberColumnFilter", date: "agDateColumnFilter", text: TickFilter };
 const theme = themeQuartz.withParams({
   accentColor: "#b4561f",
   foregroundColor: "#1f2933",
@@ -26,8 +27,8 @@ const theme = themeQuartz.withParams({
 });
 
 const ruler = document.createElement("canvas").getContext("2d");
-function widthOf(text, weight = 400) {
-  ruler.font = `${weight} 13px ${getComputedStyle(document.body).fontFamily}`;
+function widthOf(text, weight = 400, size = 13) {
+  ruler.font = `${weight} ${size}px ${getComputedStyle(document.body).fontFamily}`;
   return Math.ceil(ruler.measureText(text).width);
 }
 
@@ -35,6 +36,13 @@ function widthOf(text, weight = 400) {
 function rounded(text) {
   const hasFraction = /^-?\d{1,9}\.\d/.test(text);
   return hasFraction ? String(Number(Number(text).toPrecision(10))) : text;
+}
+
+// The server's answer, or null if it has none.
+async function post(url, question) {
+  const headers = { "Content-Type": "application/json" };
+  const reply = await fetch(url, { method: "POST", headers, body: JSON.stringify(question) }).catch(() => null);
+  return reply?.ok ? reply.json() : null;
 }
 
 // A column's name, with its caption under it.
@@ -90,8 +98,10 @@ export default {
         if (isCopy && event.target.tagName !== "INPUT") navigator.clipboard.writeText(value ?? "");
       },
     });
+    addEventListener("paste", this.pasted);
   },
   unmounted() {
+    removeEventListener("paste", this.pasted);
     this.api.destroy();
   },
   watch: {
@@ -115,7 +125,7 @@ export default {
         colId: "row",
         headerName: "",
         pinned: "left",
-        width: Math.max(48, widthOf(`${this.source.rows + 20}`) + 24),
+        width: Math.max(44, widthOf(`${this.source.rows + 20}`, 400, 12) + 22),
         sortable: false,
         resizable: false,
         cellClass: "row-number",
@@ -125,11 +135,12 @@ export default {
     },
     definition({ name, caption, filter, longest }, at) {
       const mark = (data) => data?.marks[at] ?? data?.marks.row ?? [];
-      const buttons = this.sortable ? 52 : 24;
-      // In a sheet the caption is the column's header, which is also a bold cell of it.
-      const named = Math.max(widthOf(name, 600), widthOf(caption, this.sortable ? 400 : 700) - (this.sortable ? 12 : 0));
+      // The filter's button stands beside the caption, or else beside the name. In a sheet the
+      // caption is the column's header, which is also a bold cell of it.
+      const lowest = caption ? widthOf(caption, 400, 11) : widthOf(name, 600);
+      const named = Math.max(widthOf(name, 600), this.sortable ? lowest + 20 : widthOf(caption, 700));
       const shown = filter === "number" ? rounded : (text) => text;
-      const wanted = Math.max(named + buttons, widthOf(shown(longest)) + 26, 76);
+      const wanted = Math.max(named + 24, widthOf(shown(longest)) + 26, 64);
       const size = wanted > WIDEST ? { flex: 1, minWidth: WIDEST } : { width: wanted };
       const styles = ["changed", "suggested", "flagged", "dropped", "set-aside", "header-row", "added"];
       return {
@@ -137,9 +148,14 @@ export default {
         headerName: name,
         headerComponentParams: caption ? { innerHeaderComponent: Heading, innerHeaderComponentParams: { caption } } : {},
         ...size,
+        headerClass: caption && "captioned",
+        headerTooltip: widthOf(name, 600) > WIDEST - 24 ? name : undefined,
         sortable: this.sortable,
         filter: this.sortable && FILTERS[filter],
-        filterParams: { maxNumConditions: 1, buttons: ["reset"], debounceMs: 200, inRangeInclusive: true },
+        filterParams:
+          filter === "text"
+            ? { words: this.words, fetchValues: (search) => this.fetchValues(at, search) }
+            : { maxNumConditions: 1, buttons: ["reset"], debounceMs: 200, inRangeInclusive: true },
         colSpan: this.sortable ? undefined : ({ data }) => this.span(data, at),
         editable: ({ data }) => this.editable && Boolean(data),
         cellDataType: false,
@@ -162,16 +178,29 @@ export default {
     },
     async fetchRows({ startRow, endRow, sortModel, filterModel, successCallback, failCallback }) {
       const { url } = this.source;
-      const body = JSON.stringify({ start: startRow, count: endRow - startRow, sort: sortModel, filter: filterModel });
-      const headers = { "Content-Type": "application/json" };
-      const reply = await fetch(url, { method: "POST", headers, body }).catch(() => null);
-      const block = reply?.ok && (await reply.json());
+      const block = await post(url, { start: startRow, count: endRow - startRow, sort: sortModel, filter: filterModel });
       if (this.api.isDestroyed()) return;
       if (url !== this.source.url) return this.fetchRows(...arguments); // the table changed meanwhile
       if (!block) return failCallback();
       successCallback(block.rows, block.total);
       this.$el.dataset.rows = block.total;
       if (block.total !== this.total) this.$emit("count", (this.total = block.total));
+    },
+    fetchValues(at, search) {
+      return post(`${this.source.url}/values`, { column: String(at), search, filter: this.api.getFilterModel() });
+    },
+    clearFilters() {
+      this.api.setFilterModel(null);
+    },
+    // Ctrl+V outside an editor corrects the chosen cell, with the first cell of what was copied.
+    pasted(event) {
+      const cell = this.api.getFocusedCell();
+      if (!this.editable || !cell || !document.activeElement.matches(".ag-cell")) return;
+      const node = this.api.getDisplayedRowAtIndex(cell.rowIndex);
+      if (!node?.data || this.nameOf(cell.column) === undefined) return;
+      const oldValue = node.data.cells[cell.column.getColId()];
+      const [newValue] = event.clipboardData.getData("text").split(/[\t\r\n]/);
+      if (newValue) this.edited({ data: node.data, node, column: cell.column, oldValue, newValue });
     },
     nameOf(column) {
       return this.source.columns[column?.getColId?.()]?.name;

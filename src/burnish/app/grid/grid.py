@@ -56,9 +56,13 @@ class Grid(ui.element, component="grid.js"):
         """Scroll sideways to a column."""
         self.run_method("reveal", column)
 
+    def clear_filters(self) -> None:
+        """Take every column's filter off."""
+        self.run_method("clearFilters")
+
 
 def _words() -> dict[str, Message]:
-    """What the grid says, under AG Grid's own keys."""
+    """What the grid says, mostly under AG Grid's own keys."""
     return {
         "noRowsToShow": Message("No rows"),
         "noMatchingRows": Message("No rows pass the filters"),
@@ -67,10 +71,6 @@ def _words() -> dict[str, Message]:
         "resetFilter": Message("Clear the filter"),
         "equals": Message("Equals"),
         "notEqual": Message("Does not equal"),
-        "contains": Message("Contains"),
-        "notContains": Message("Does not contain"),
-        "startsWith": Message("Begins with"),
-        "endsWith": Message("Ends with"),
         "blank": Message("Is blank"),
         "notBlank": Message("Is not blank"),
         "lessThan": Message("Less than"),
@@ -82,4 +82,17 @@ def _words() -> dict[str, Message]:
         "inRange": Message("Between"),
         "inRangeStart": Message("From"),
         "inRangeEnd": Message("To"),
+        "searchOoo": Message("Search the values"),
+        "selectAll": Message("(Select all)"),
+        "blanks": Message("(blank)"),
+        "moreValues": Message("These are the commonest. Search for any other."),
+        "ariaSortableColumn": Message("Press Enter to sort"),
+        "ariaFilterColumn": Message("Press Ctrl+Enter to filter"),
+        "ariaColumnFiltered": Message("This column is filtered"),
+        "ariaLabelColumnFilter": Message("Filter this column"),
+        "ariaFilteringOperator": Message("How to compare"),
+        "ariaFilterValue": Message("Value to compare with"),
+        "ariaFilterFromValue": Message("From"),
+        "ariaFilterToValue": Message("To"),
+        "ariaInputEditor": Message("The cell's new value"),
     }

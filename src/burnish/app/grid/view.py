@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from burnish.app.grid.filters import condition, filter_kind
-from burnish.app.grid.rows import BlockRequest
+from burnish.app.grid.filters import filter_kind, holding, passing
+from burnish.app.grid.rows import BlockRequest, ValuesRequest
 from burnish.cells.text import as_text
 
-FITTED_SHARE = 0.96  # of the first cells of a column
+FITTED_ROWS, FITTED_SHARE = 200, 0.96  # a column is wide enough for this share of its first cells
+MOST_VALUES = 200  # in a filter's list; the search box finds the others
 
 
 class Mark(NamedTuple):
@@ -41,7 +42,6 @@ class View:
 
     def columns(self) -> list[dict[str, Any]]:
         """What the browser needs to lay the columns out."""
-        sample = self.table.head(200)
         return [
             {
                 "name": column.name,
@@ -49,7 +49,7 @@ class View:
                 "filter": filter_kind(column.dtype),
                 "longest": _long_text(column),
             }
-            for column in sample
+            for column in self.table
         ]
 
     def block(self, request: BlockRequest) -> dict[str, Any]:
@@ -68,6 +68,15 @@ class View:
             shown[mark.row]["marks"][place] = mark.style, mark.note
         return {"total": len(order), "rows": list(shown.values())}
 
+    def values(self, request: ValuesRequest) -> dict[str, Any]:
+        """A column's commonest values with their counts, in the rows that other filters leave."""
+        others = {key: model for key, model in request.filter.items() if key != request.column}
+        texts = as_text(self._cells(request.column, self._passing(others))).fill_null("")
+        counts = texts.alias("value").value_counts()
+        found = counts.filter(holding(counts["value"], request.search))
+        listed = found.sort(["count", "value"], descending=[True, False]).head(MOST_VALUES)
+        return {"values": listed.rows(), "has_more": found.height > MOST_VALUES}
+
     def _order(self, request: BlockRequest) -> pl.Series:
         """The rows that pass the filters, sorted. The last answer is kept, for the next block."""
         with self._lock:
@@ -77,28 +86,38 @@ class View:
             return self._ordered[1]
 
     def _arranged(self, request: BlockRequest) -> pl.Series:
-        keys = [each["colId"] for each in request.sort]
-        used = {key: self.table.to_series(int(key)) for key in {*keys, *request.filter}}
-        table = pl.DataFrame({"row": pl.int_range(self.table.height, eager=True), **used})
-        if self.only is not None:
-            table = table[self.only]
-        for key, model in request.filter.items():
-            table = table.filter(condition(pl.col(key), table[key].dtype, model))
-        if keys:
-            descending = [each["sort"] == "desc" for each in request.sort]
-            by = [_sort_key(table[key]) for key in keys]
-            table = table.sort(by, descending=descending, nulls_last=True, maintain_order=True)
-        return table["row"]
+        rows = self._passing(request.filter)
+        if not request.sort:
+            return rows
+        keys = [_sort_key(self._cells(each["colId"], rows)) for each in request.sort]
+        descending = [each["sort"] == "desc" for each in request.sort]
+        ordered = rows.to_frame().sort(
+            keys, descending=descending, nulls_last=True, maintain_order=True
+        )
+        return ordered.to_series()
+
+    def _passing(self, filters: Mapping[str, Mapping[str, Any]]) -> pl.Series:
+        rows = pl.int_range(self.table.height, eager=True) if self.only is None else self.only
+        for key, model in filters.items():
+            rows = rows.filter(passing(self._cells(key, rows), model))
+        return rows
+
+    def _cells(self, key: str, rows: pl.Series) -> pl.Series:
+        """Some cells of a column, which the browser names by its place."""
+        return self.table.to_series(int(key)).gather(rows)
 
 
 def _sort_key(column: pl.Series) -> pl.Expr:
     """A spreadsheet sorts text whatever its case."""
-    values = pl.col(column.name)
+    values = pl.lit(column)
     return values.str.to_lowercase() if column.dtype == pl.String else values
 
 
 def _long_text(column: pl.Series) -> str:
     """A cell that a column should be wide enough for. A rare long one, such as a title, is not."""
-    texts = (text[:60] for text in as_text(column).to_list() if text)
+    sample, share = column.head(FITTED_ROWS), FITTED_SHARE
+    if column.dtype.is_numeric():  # a number that is cut short reads as another
+        sample, share = pl.concat([sample, column.top_k(1), column.bottom_k(1)]), 1.0
+    texts = (text[:60] for text in as_text(sample).to_list() if text)
     ordered = sorted(texts, key=lambda text: len(text.encode()))  # Chinese takes more room
-    return ordered[int(FITTED_SHARE * len(ordered))] if ordered else ""
+    return ordered[round(share * (len(ordered) - 1))] if ordered else ""

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 from nicegui import ui
 
+from burnish.app.answers import ANSWERS, answers_to
 from burnish.app.form import Form
 from burnish.app.frame import Frame
 from burnish.app.grid.grid import Grid
@@ -14,7 +15,6 @@ from burnish.app.modelling.answer import COVERAGE
 from burnish.app.modelling.predicted import predict_files
 from burnish.app.modelling.saved import OpenModel, model_bar, open_model
 from burnish.app.results import download_menu, result_of
-from burnish.app.screens.parts import ANSWERS
 from burnish.app.transfer import DropZone
 from burnish.app.widgets import blocks, box, button, heading, text
 from burnish.cells.text import as_text
@@ -130,12 +130,8 @@ class NewFile:
         form.text("sheet", Message("Name of the sheet"))
         form.number("header_row", Message("Row of the header, or 0 for none"), whole=True)
         form.text("encoding", Message("Text encoding, such as gbk"))
-        for name, label in (
-            (("day_first"), Message("Order of dates")),
-            ("decimal", Message("Decimal mark")),
-        ):
-            answers = {each.value: words for each, words in ANSWERS.items() if each.name == name}
-            form.select(name, label, dict(answers), clearable=True)
+        form.select("day_first", Message("Order of dates"), answers_to("day_first"), clearable=True)
+        form.select("decimal", Message("Decimal mark"), answers_to("decimal"), clearable=True)
 
     def _draw_answers(self, refusal: Message) -> None:
         """A button for each way in which a file that reads two ways could be read."""

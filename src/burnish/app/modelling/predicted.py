@@ -19,8 +19,17 @@ from burnish.errors import BurnishError
 from burnish.jobs.evaluate.result import Evaluation
 from burnish.jobs.predict.columns import DRIFT
 from burnish.jobs.predict.result import Predictions
+from burnish.messages import Message
 
 FIGURES, PROBABILITY_DECIMALS = 5, 3  # on the screen; a download has every digit
+CAPTIONS = {
+    "prediction": Message("The model's answer"),
+    "low": Message("Likely from"),
+    "high": Message("Likely up to"),
+    "expected_gain": Message("Gain to expect"),
+    "act": Message("Worth acting on"),
+    DRIFT: Message("How the row is unusual"),
+}
 
 
 @dataclass(frozen=True)
@@ -72,4 +81,16 @@ def _view(table: pl.DataFrame) -> View:
         return [Mark(row, "prediction", "suggested", risk) for row, risk in risks if risk]
 
     shown = pl.DataFrame([*given[:1], *rounded, *given[1:]])
-    return View(shown, marks=marks if DRIFT in added else None)
+    return View(shown, marks=marks if DRIFT in added else None, captions=_captions(added.columns))
+
+
+def _captions(names: list[str]) -> dict[str, str]:
+    """What each added column means. Its name is the same in every language."""
+    captions = {name: CAPTIONS[name] for name in names if name in CAPTIONS}
+    for name in names:
+        kind, _, which = name.partition("_")
+        if kind == "probability":
+            captions[name] = Message('Chance of "{name}"', name=which)
+        elif kind == "reason" and which.isdigit():
+            captions[name] = Message("Reason {number}", number=which)
+    return {name: str(words) for name, words in captions.items()}

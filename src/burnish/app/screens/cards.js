@@ -15,7 +15,7 @@ export default {
              :label="state.all" @click="$emit('all')" />
       <div v-for="card in state.cards" :key="card.id" class="group"
            :class="{ chosen: card.id === state.chosen, rejected: card.applied === false }">
-        <component :is="card.records.length ? 'div' : 'button'" class="about" @click="$emit('choose', card.id)">
+        <component :is="card.records.length ? 'div' : 'button'" class="about" :title="card.rule" @click="$emit('choose', card.id)">
           <span class="line"><b class="grow">{{ card.title }}</b><span class="aside">{{ card.count }}</span></span>
           <span v-if="card.before" class="values">
             <span class="before">{{ card.before }}</span>
@@ -35,7 +35,6 @@ export default {
                   :aria-pressed="card.applied === applied" @click="$emit('decide', { id: card.id, applied })">
             <q-icon v-if="card.applied === applied" :name="applied ? 'check' : 'close'" />{{ label }}
           </button>
-          <span class="rule grow aside">{{ card.rule }}</span>
         </div>
       </div>
       <q-btn v-if="state.more" no-caps unelevated class="quiet" :label="state.more" @click="$emit('more')" />

@@ -30,7 +30,7 @@ class Card(NamedTuple):
     why: Words = ""
     before: Words = ""
     after: Words = ""
-    rule: Words = ""
+    rule: Words = ""  # shown under the pointer
     records: Sequence[Sequence[str | None]] = ()  # a field's name, then its value in each record
 
 

@@ -16,7 +16,7 @@ from burnish.app.screens.marks import BLANK, MarkedTable
 from burnish.app.screens.parts import History, notes, size_of
 from burnish.app.store import edits
 from burnish.app.store.record import Correction
-from burnish.app.widgets import box, button, empty, heading, text, toast
+from burnish.app.widgets import box, button, empty, heading, select, text, toast
 from burnish.jobs.clean.result import Cleaned
 from burnish.messages import Message
 
@@ -73,7 +73,10 @@ class _CleanScreen:
             self.nothing = empty("task_alt", Message("Nothing needed changing"), hint)
             self.notes = box("stack")
         self._draw_notes(None)
-        self.profile = box("panel").set_visibility(False)
+        with box("panel").set_visibility(False) as self.column_panel:
+            self.chooser = select(Message("Column"), [self.column], self.column, with_input=True)
+            self.chooser.on_value_change(lambda event: self._go_to_column(event.value))
+            self.profile = box("stack")
         with box("status-bar"), self.frame.link("model").classes("next grow"):
             text(Message("Next: predict a column"))
             ui.icon("arrow_forward")
@@ -116,20 +119,27 @@ class _CleanScreen:
 
     def _show_all(self) -> None:
         self.groups.choose(None)
+        self.grid.clear_filters()
 
     def _counted(self, count: int) -> None:
         is_all = count == self.table.cleaned.table.height
+        self.all_rows.set_visibility(not is_all or self.group is not None)
         self.passing.set_text("" if is_all else str(Message("{count:,} shown", count=count)))
 
     async def _show_tab(self) -> None:
         self.changes.set_visibility(self.tabs.value == CHANGES)
-        self.profile.set_visibility(self.tabs.value == COLUMN)
+        self.column_panel.set_visibility(self.tabs.value == COLUMN)
         await self._draw_profile()
 
     async def _focused(self, row: int | None, column: str) -> None:
         self.row, self.column = row, column
         self._describe_cell()
         await self._draw_profile()
+
+    async def _go_to_column(self, column: str | None) -> None:
+        if column is not None and column != self.column:
+            self.grid.reveal(column)
+            await self._focused(None, column)
 
     def _describe_cell(self) -> None:
         """Say where the chosen cell is in the user's file, and what it held there."""
@@ -149,6 +159,7 @@ class _CleanScreen:
         if self.tabs.value != COLUMN or self._is_profiled(cleaned, column):
             return
         self.profiled = cleaned, column
+        self.chooser.set_options(cleaned.table.columns, value=column)
         profile = await asyncio.to_thread(profile_of, cleaned, column)
         if self._is_profiled(cleaned, column) and not self.profile.is_deleted:
             with self.profile.clear():

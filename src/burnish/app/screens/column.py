@@ -23,7 +23,6 @@ def profile_of(cleaned: Cleaned, column: str) -> ColumnProfile:
 
 def draw_profile(frame: Frame, cleaned: Cleaned, profile: ColumnProfile) -> None:
     """Its type, which can be changed, its figures, its histogram and its commonest values."""
-    heading(profile.name)
     if profile.name in cleaned.raw.cells:
         type_select(frame, profile.name, profile.type, Message("Type"))
     facts: dict[Words, str] = {

@@ -5,13 +5,13 @@ from pathlib import Path, PurePath
 
 from nicegui import ui
 
+from burnish.app.examples import example
 from burnish.app.frame import Frame
 from burnish.app.transfer import MOST_MEGABYTES, DropZone
 from burnish.app.widgets import box, button, heading, icon_button, text, text_input, toast
 from burnish.errors import BurnishError
 from burnish.messages import Joined, Message
 
-EXAMPLE = Path(__file__).parents[1] / "assets" / "flats.xlsx"
 RECIPE_SUFFIX = ".recipe.json"
 
 
@@ -32,7 +32,7 @@ async def show(frame: Frame) -> None:
         label = Message("Drop spreadsheets here, or click to choose")
         DropZone(label, start, hint=hint).classes("large")
         with box("line"):
-            button(Message("Try the example"), partial(start, [EXAMPLE]), icon="apartment")
+            button(Message("Try the example"), partial(start, [example()]), icon="apartment")
             text(Message("Made-up flats for sale, saved as people really save them."), "aside")
         if keys := frame.workspace.project_keys():
             heading(Message("Your projects")).classes("q-mt-md")

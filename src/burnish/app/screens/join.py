@@ -6,11 +6,12 @@ from typing import Any
 
 from nicegui import ui
 
+from burnish.app.answers import answer_label
 from burnish.app.frame import Frame
 from burnish.app.grid.grid import Grid
 from burnish.app.grid.view import Mark, View
 from burnish.app.results import result_of
-from burnish.app.screens.parts import answer_label, size_of
+from burnish.app.screens.parts import size_of
 from burnish.app.screens.tool import clean_input, result_buttons
 from burnish.app.store.project import CLEAN_FILE
 from burnish.app.store.record import Step

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from nicegui import ui
 
+from burnish.app.answers import KINDS, answer_label, has_answer, in_app_words
 from burnish.app.frame import Frame
 from burnish.app.store import edits
 from burnish.app.widgets import box, button, icon_button, select, text
-from burnish.messages import Joined, Message, Names, Option, Words
+from burnish.messages import Message, Option, Words
 from burnish.messages.values import offered_options
 
 if TYPE_CHECKING:
@@ -17,22 +18,8 @@ if TYPE_CHECKING:
 
     from burnish.schema.column_type import ColumnType
 
-KINDS: dict[str, Words] = {
-    "text": Message("Text"),
-    "number": Message("Number"),
-    "date": Message("Date"),
-    "datetime": Message("Date and time"),
-    "time": Message("Time of day"),
-    "duration": Message("Duration"),
-    "boolean": Message("Yes or no"),
-}
-ANSWERS = {
-    Option("day_first", True): Message("The day comes first"),
-    Option("day_first", False): Message("The month comes first"),
-    Option("decimal", "."): Message("The point marks decimals: 1,234.5"),
-    Option("decimal", ","): Message("The comma marks decimals: 1.234,5"),
-}
 NOTES_SHOWN = 40
+URGENT_NOTES_SHOWN = 2  # a stack of files may have one for each
 
 
 class History:
@@ -94,28 +81,6 @@ def type_select(frame: Frame, column: str, held: "ColumnType | None", label: Wor
     return field
 
 
-def answer_label(option: Option) -> Message | None:
-    """What a button says that sets an option. None for one that no screen sets."""
-    match option.name, option.value:
-        case "day_first" | "decimal", _:
-            return ANSWERS[option]
-        case "header_row", 0:
-            return Message("It has no header")
-        case "cell_range", cells:
-            return Message("Use the cells {cells}", cells=cells)
-        case "unpivot", True:
-            return Message("Turn the periods into rows")
-        case "all_sheets", True:
-            return Message("Stack all the sheets")
-        case "rename", dict():
-            return Message("Stack them as one column")
-        case "types", dict(types):
-            return Message("Read it as: {kind}", kind=Joined(KINDS[k] for k in types.values()))
-        case "on", list(key) | dict(key):
-            return Message("Join on {key}", key=Names(key))
-    return None
-
-
 def answer_buttons(frame: Frame, message: Message, primary: bool = False) -> None:
     """A button for each option that a note or an error proposes."""
     for option in offered_options(message):
@@ -124,25 +89,42 @@ def answer_buttons(frame: Frame, message: Message, primary: bool = False) -> Non
             button(label, answer, primary=primary).classes("small")
 
 
-def has_answer(note: Words) -> bool:
-    """Whether a note proposes something that a button can do."""
-    return isinstance(note, Message) and any(map(answer_label, offered_options(note)))
-
-
 def notes(frame: Frame, messages: Sequence[Words], is_urgent: Callable[[Words], bool]) -> None:
-    """What was set aside or only read. What is not urgent, and offers no choice, is folded away."""
-    leading = [note for note in messages if is_urgent(note) or has_answer(note)]
+    """What was set aside or only read. All but the first few that matter are folded away."""
+    messages = [_offering_to_stack(note) for note in messages]
+    asking = [note for note in messages if has_answer(note)]
+    urgent = [note for note in messages if is_urgent(note) and not has_answer(note)]
+    leading = [*asking, *urgent[:URGENT_NOTES_SHOWN]]
     _draw_notes(frame, leading, "remark warning")
-    if others := [note for note in messages if note not in leading]:
-        title = Message("How the cells were read ({count:,})", count=len(others))
-        with ui.expansion(str(title)).props("dense").classes("folded"):
+    if held_back := urgent[URGENT_NOTES_SHOWN:]:
+        with _folded(Message("More to know ({count:,})", count=len(held_back))):
+            _draw_notes(frame, held_back, "remark warning")
+    if others := [note for note in messages if not (is_urgent(note) or has_answer(note))]:
+        with _folded(Message("How the cells were read ({count:,})", count=len(others))):
             _draw_notes(frame, others, "remark")
+
+
+def _offering_to_stack(note: Words) -> Words:
+    """The note that a workbook has other sheets is said again, with a button and no option."""
+    match note:
+        case Message(values={"option": Option("sheet"), "sheet": sheet, "others": others}):
+            return Message(
+                'Only the sheet "{sheet}" is in the table. The workbook also has {others}.',
+                sheet=sheet,
+                others=others,
+                option=Option("all_sheets", True),
+            )
+    return note
+
+
+def _folded(title: Message) -> ui.expansion:
+    return ui.expansion(str(title)).props("dense").classes("folded")
 
 
 def _draw_notes(frame: Frame, messages: Sequence[Words], classes: str) -> None:
     for message in messages[:NOTES_SHOWN]:
         with box(classes):
-            text(message)
+            text(in_app_words(message))
             if isinstance(message, Message):
                 answer_buttons(frame, message)
     if (more := len(messages) - NOTES_SHOWN) > 0:

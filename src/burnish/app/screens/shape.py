@@ -6,10 +6,11 @@ from typing import Any
 
 from nicegui import ui
 
+from burnish.app.answers import has_answer
 from burnish.app.frame import Frame
 from burnish.app.grid.grid import Grid
 from burnish.app.screens.marks import MarkedTable
-from burnish.app.screens.parts import History, has_answer, notes, size_of
+from burnish.app.screens.parts import History, notes, size_of
 from burnish.app.store import edits
 from burnish.app.transfer import DropZone
 from burnish.app.widgets import box, button, heading, icon_button, select, text, text_input

@@ -18,6 +18,11 @@ OPTIONS = frozenset(
     {"sheet", "cell_range", "header_row", "encoding", "day_first", "decimal", "types"}
     | {"all_sheets", "rename", "unpivot", "fill_down", "fill", "drop_duplicates"}
 )
+# The jobs that a step may call. The Reproduce screen invites the user to run whatever it shows.
+FUNCTIONS = frozenset(
+    {"clean", "join", "fuzzy_join", "duplicates", "run", "predict", "repair_table", "pca", "lda"}
+    | {"implied_table", "odds.implied", "odds.price", "odds.book"}
+)
 
 
 class Decision(msgspec.Struct, frozen=True):
@@ -72,9 +77,13 @@ class Step(msgspec.Struct, frozen=True):
     listed: list[str] = []
 
     def __post_init__(self) -> None:
-        """Values are quoted when a step is spelt, and these names are not."""
-        names = [self.function, *(self.command or "").split(" "), *self.options]
-        if odd := [name for name in names if not re.fullmatch(r"[a-z_.]*", name)]:
+        """A step from someone else's project can call only a job, and write only in its folder."""
+        if self.function not in FUNCTIONS:
+            raise ValueError(self.function)
+        if not is_inside(self.save or "") or not is_inside(str(self.options.get("out", ""))):
+            raise ValueError("save")
+        unquoted = [*(self.command or "").split(" "), *self.options]
+        if odd := [name for name in unquoted if not re.fullmatch(r"[a-z_]*", name)]:
             raise ValueError(odd[0])
 
 

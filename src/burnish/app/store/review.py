@@ -31,8 +31,9 @@ def review_workbook(settings: Settings) -> bytes:
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         for title, rows in review_sheets(settings).items():
             sheet = book.add_worksheet(title)
-            for row, cells in enumerate([list(rows[0]), *(list(each.values()) for each in rows)]):
-                for column, cell in enumerate(cells):
+            sheet.write_row(0, 0, rows[0])
+            for row, cells in enumerate(rows, 1):
+                for column, cell in enumerate(cells.values()):
                     if cell is not None:
                         sheet.write_string(row, column, cell)
     return content.getvalue()

@@ -3,14 +3,15 @@
 import re
 import secrets
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import count
+from itertools import chain, count
 from pathlib import Path, PurePath
 
 from burnish.app.store.project import FILES, RECORD, Project
 from burnish.app.store.record import Record, Settings, read_record, write_record
 from burnish.errors import BurnishError
+from burnish.messages import Joined
 from burnish.outputs.places import cannot_write
 
 INCOMING, TRASH = ".incoming", "trash"
@@ -22,7 +23,7 @@ class Workspace:
     """A folder with a folder in it for each project."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder = folder.resolve()
         self._open: dict[str, Project] = {}  # the last used comes last
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -32,11 +33,12 @@ class Workspace:
 
     def project_keys(self) -> list[str]:
         """Every project's key, the last changed first."""
-        records = sorted(self.folder.glob(f"*/{RECORD}"), key=lambda path: -path.stat().st_mtime)
+        records = sorted(self.folder.glob(f"*/{RECORD}"), key=lambda path: -path.lstat().st_mtime)
         return [record.parent.name for record in records]
 
     def record(self, key: str) -> Record:
         """What a project's file holds, for a list of them."""
+        _refuse_links([self.folder / key / RECORD])
         return read_record(self.folder / key / RECORD)
 
     def changed_at(self, key: str) -> datetime:
@@ -47,10 +49,9 @@ class Workspace:
         """A project that is about to be shown. Those used longest ago give up their memory."""
         if key not in self.project_keys():
             raise BurnishError('There is no project "{name}" in this folder.', name=key)
-        if key not in self._open:
-            _refuse_links(self.folder / key)
-            self._open[key] = Project(self.folder / key)
-        self._open[key] = self._open.pop(key)
+        folder = self.folder / key
+        _refuse_links(chain([folder], folder.rglob("*")))
+        self._open[key] = self._open.pop(key) if key in self._open else Project(folder)
         for idle in list(self._open.values())[:-PROJECTS_IN_MEMORY]:
             idle.release()
         return self._open[key]
@@ -64,8 +65,8 @@ class Workspace:
         recipe: Path | None = None,
     ) -> Project:
         """A new project with its own copy of these files."""
-        name = name or files[0].stem
-        first = self.folder / plain_name(name.replace(".", "_"))
+        first = self.folder / plain_name((name or files[0].stem).replace(".", "_"))
+        name = name or str(Joined((file.stem for file in files), most=1))
         folder = next(path for path in _numbered(first) if _is_free(path))
         folder.mkdir()
         settings = Settings(
@@ -127,9 +128,10 @@ def plain_name(name: str) -> str:
     return f"{name}_" if is_device else name
 
 
-def _refuse_links(folder: Path) -> None:
+def _refuse_links(paths: Iterable[Path]) -> None:
     """A project may have come from someone else, and a link in it could lead to any file."""
-    if link := next((path for path in (folder, *folder.rglob("*")) if path.is_symlink()), None):
+    # Windows' junctions are no symbolic links, but they too resolve to another place.
+    if link := next((path for path in paths if path.is_symlink() or path.resolve() != path), None):
         raise BurnishError(
             "{path} is a link, and the app reads only its own folder. Put a copy in its place.",
             path=link,

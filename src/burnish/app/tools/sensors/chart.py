@@ -12,6 +12,7 @@ from burnish.jobs.repair.view import SeriesView
 from burnish.report.page import Chart
 
 CONFIG = {"doubleClick": "autosize", "showTips": False}
+MOST_BESIDE_NEIGHBOURS = 2000  # readings in view: with more, the curves only hide each other
 # A drag gives the axis' new ends, and a double click none. A resized window gives neither event.
 ON_ZOOM = """(change) => {
   if ("xaxis.range[0]" in change) emit([change["xaxis.range[0]"], change["xaxis.range[1]"]]);
@@ -64,7 +65,8 @@ class ZoomingChart:
     async def _draw(self, window: range) -> None:
         self._window = window
         self._n_asked = asked = self._n_asked + 1
-        view, chosen, neighbours = self._view, self._chosen, self._neighbours
+        view, chosen = self._view, self._chosen
+        neighbours = self._neighbours and len(window) <= MOST_BESIDE_NEIGHBOURS
 
         def drawn() -> dict[str, Any]:
             return figure(view.chart(window, chosen, neighbours), **CONFIG)

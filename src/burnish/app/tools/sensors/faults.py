@@ -112,9 +112,11 @@ class FaultList:
             last = min(first + PAGE, listed.height)
             text(f"{first + 1:,}–{last:,}", "aside")
             back = icon_button(
-                "chevron_left", Message("Previous"), partial(turn, page=self._page - 1)
+                "chevron_left", Message("Earlier faults"), partial(turn, page=self._page - 1)
             )
-            on = icon_button("chevron_right", Message("Next"), partial(turn, page=self._page + 1))
+            on = icon_button(
+                "chevron_right", Message("Later faults"), partial(turn, page=self._page + 1)
+            )
             back.set_enabled(first > 0)
             on.set_enabled(last < listed.height)
 

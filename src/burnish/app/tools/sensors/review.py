@@ -42,7 +42,7 @@ class FaultReview:
                     self._totals = text("", "aside grow")
                     icon_button("zoom_out", Message("Zoom out"), self._chart.zoom_out)
                     button(Message("Whole series"), self._chart.zoom_to_whole, quiet=True)
-            with box("panel wide"):
+            with box("panel faults"):
                 self._list = FaultList(on_choice=self._choose, on_verdict=self._judge)
                 blocks([Bullets(self._found.repaired.messages)]).classes("aside small-print")
         await self._show_series(is_new=True)
@@ -61,7 +61,7 @@ class FaultReview:
         }
         series = self._form.select("series", Message("Series"), names).classes("series")
         series.on_value_change(partial(self._show_series, is_new=True))
-        self._neighbours = self._form.checkbox("neighbours", Message("Show its neighbours"))
+        self._neighbours = self._form.checkbox("neighbours", Message("Show neighbours up close"))
         self._neighbours.on_value_change(partial(self._show_series, is_new=False))
         box("grow")
         button(Message("Change the settings"), self._on_settings, quiet=True)
