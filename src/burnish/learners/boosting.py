@@ -27,8 +27,9 @@ LEAST_STAGES = 12  # which is a distance of about 1, where the first fit of the 
 LEAST_ROUNDS = 20  # before which one round at a high rate may span several stages, all alike
 HIGHEST_RATE = 0.3  # a higher learning rate overshoots
 MOST_ROUNDS = 6000  # more would gain little, and make the model large and slow
-# With no clock to stop it, a model's size follows the table's: at most a round for each row.
-LEAST_UNTIMED_ROUNDS, LEAST_UNTIMED_LEAVES, UNTIMED_ROWS_A_LEAF = 200, 6, 50
+# A model's size follows the table's. With no clock to stop it, it gets a round for each row.
+TIMED_ROUNDS_A_ROW, LEAST_SIZING_ROWS = 4, 200
+LEAST_LEAVES, ROWS_A_LEAF = 6, 50
 CELL_COST = 5000  # operations for about 150 rounds; with fewer, more rows no longer pay
 FIELDS = ("split_feature", "threshold", "decision_type", "left_child", "right_child", "leaf_value")
 TREE = re.compile("(?s)" + ".*?".join(rf"\n{name}=([^\n]*)" for name in FIELDS))
@@ -71,11 +72,11 @@ def fit_boosting(
     import lightgbm
 
     fit_data = fit_data.sample(CELL_COST * fit_data.train.shape[1] * fit_data.n_outputs)
-    most_rounds = MOST_ROUNDS
-    if not fit_data.deadline.timed:
-        most_rounds = int(np.clip(len(fit_data.train), LEAST_UNTIMED_ROUNDS, MOST_ROUNDS))
-        most_leaves = max(LEAST_UNTIMED_LEAVES, len(fit_data.train) // UNTIMED_ROWS_A_LEAF)
-        settings["num_leaves"] = min(settings.get("num_leaves", 31), most_leaves)
+    n_rows = len(fit_data.train)
+    rounds_a_row = TIMED_ROUNDS_A_ROW if fit_data.deadline.timed else 1
+    most_rounds = min(rounds_a_row * max(n_rows, LEAST_SIZING_ROWS), MOST_ROUNDS)
+    most_leaves = max(LEAST_LEAVES, n_rows // ROWS_A_LEAF)
+    settings["num_leaves"] = min(settings.get("num_leaves", 31), most_leaves)
     rate = max(rate, min(distance / (most_rounds / 2), HIGHEST_RATE))
     parameters = _parameters(fit_data, rate) | settings
     train = lightgbm.Dataset(fit_data.train, fit_data.y_train, params=parameters)

@@ -1,6 +1,5 @@
 """A small neural network, trained for as many steps as the clock allows."""
 
-import math
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,9 +25,10 @@ CELL_COST = 4000  # operations that scaling one cell and learning from it a few 
 MOST_BATCH_ROWS = 256
 RAMP_GAIN = 0.5  # a number's many ramps would otherwise drown the number itself
 JITTERS = 1024  # rows of noise that are drawn once
-LONGEST_MEMORY = 11  # epochs, for a network that was still improving at its end
 OVERFITTED_BY = 0.65  # of its training; a network that was best sooner needs noise
-OVERFITTED_NOISE = 0.2
+OVERFITTED_NOISE = 0.1
+# A falling rate is half as high on average, so it takes twice the epochs to get as far.
+EPOCHS_TO_ANNEAL, LEAST_EPOCHS = 200, 20  # for all of the first network's 100
 
 
 class _Schedule(NamedTuple):
@@ -40,13 +40,11 @@ class _Schedule(NamedTuple):
 
 
 def regularise_by_earlier(hints: Hints) -> dict[str, float]:
-    """After a network that was at its best early in training, the next is held back more."""
-    if hints.earlier_stage is None:
+    """After a network that was at its best early in training, the next is done by then."""
+    done = 1.0 if hints.earlier_stage is None else STAGES[hints.earlier_stage]
+    if done >= OVERFITTED_BY:
         return {}
-    done = STAGES[hints.earlier_stage]
-    memory = round(LONGEST_MEMORY * math.sqrt(done), 1)
-    noise = OVERFITTED_NOISE if done < OVERFITTED_BY else 0.0
-    return {"memory": memory, "epochs": round(8 * memory), "noise": noise}
+    return {"epochs": max(LEAST_EPOCHS, round(EPOCHS_TO_ANNEAL * done)), "noise": OVERFITTED_NOISE}
 
 
 def fit_network(

@@ -32,6 +32,7 @@ EXTRACTION_SHARE = 0.2  # of the time; rows that are not read by then are not le
 MOST_WORDS = 60_000_000  # stored weights, at 8 bytes each, likewise
 UNTIMED_SECONDS = 120  # of one core: with a count of trials, folds are planned as if for so long
 ENCODED_COLUMNS = 3  # for each category, in the reckoning of the work
+BINARY_EFFORT = 0.55  # of a regression's: a yes or no holds less to learn, so fits end sooner
 RANKED_ROWS = 5000
 SURE_DEPENDENCE = 0.001  # the chance of so strong a tie between an identifier and the target
 
@@ -81,7 +82,8 @@ def prepare(
     notes: list[Note] = []
     if len(rows) < table.height:
         notes.append(Sampled(len(rows), table.height))
-    table, y = table[rows].drop(spec.name), target.y[rows]
+    is_whole = np.array_equal(rows, np.arange(table.height))  # then a copy would be waste
+    table, y = (table if is_whole else table[rows]).drop(spec.name), target.y[rows]
     groups, timeline = (
         np.unique(groups[rows], return_inverse=True)[1],
         timeline and timeline.take(rows),
@@ -189,7 +191,8 @@ def _work(extraction: Extraction, features: Features, n_classes: int, deadline: 
     n_rows, levels = len(features.matrix), extraction.levels
     width = len(levels) + (ENCODED_COLUMNS - 1) * np.count_nonzero(levels)
     width += sum(block.nnz for block in features.words) // n_rows // 2
-    return float(n_rows * (width + 10) * math.sqrt(max(n_classes, 2) / 2) / max(seconds, 0.1))
+    effort = BINARY_EFFORT if n_classes == 2 else math.sqrt(max(n_classes, 2) / 2)
+    return float(n_rows * (width + 10) * effort / max(seconds, 0.1))
 
 
 def _extract(

@@ -11,7 +11,7 @@ from burnish.folds import Fold, Rows, later_folds, shuffled_folds, stretches
 from burnish.messages import Option
 
 # Cells of features for each second of one core, and the folds that there is time to fit up to it.
-FOLDS_BY_WORK = {6_000: 8, 14_000: 6, 40_000: 4, 90_000: 2, math.inf: 1}
+FOLDS_BY_WORK = {6_000: 8, 14_000: 6, 45_000: 4, 150_000: 2, math.inf: 1}
 ENOUGH_TEST_ROWS = 1500  # more are better spent on training
 MOST_FOLD_ROWS = 50_000
 MOST_FOLD_PREDICTIONS = 500_000  # rows times classes
