@@ -17,12 +17,12 @@ from burnish.model.steps import run_steps
 STAGES = (0.03, 0.06, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)  # of the training
 PATIENCE = 4
 WARM_UP = 0.03  # of the training; the rate then falls in a straight line
-UNTIMED_STEPS = 1500
+UNTIMED_STEPS = 2000
 LEAST_STEPS = 200
 LEAST_EPOCH = 20  # steps, in reckoning the decay: any faster, and weights never grow
 MOST_CELLS = 100_000_000  # of the scaled training rows, which is 400 MB
 CELL_COST = 4000  # operations that scaling one cell and learning from it a few times take
-MOST_BATCH_ROWS = 256
+MOST_BATCH_ROWS = 128
 RAMP_GAIN = 0.5  # a number's many ramps would otherwise drown the number itself
 JITTERS = 1024  # rows of noise that are drawn once
 OVERFITTED_BY = 0.65  # of its training; a network that was best sooner needs noise

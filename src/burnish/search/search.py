@@ -31,7 +31,7 @@ from burnish.search.structure.strangers import ready_for_strangers
 from burnish.search.structure.stricter import StrictPredictions, screen
 from burnish.search.structure.suspects import suspect_structures
 
-FINISH_SECONDS, FINISH_SHARE = 0.15, 0.015  # kept back to blend, score and rank the columns
+FINISH_SECONDS, FINISH_SHARE = 0.1, 0.012  # kept back to blend, score and rank the columns
 COMPILING_SHARE = 0.4  # at most; a first run that compiles for longer ends so much later
 STRICTER_SHARE = 0.06  # kept back to refit the blend, where rows depend on each other
 SLOT_CELLS = 120_000_000  # fits at once, times the cells of features; each fit copies them

@@ -13,6 +13,7 @@ from burnish.messages import Option
 # Cells of features for each second of one core, and the folds that there is time to fit up to it.
 FOLDS_BY_WORK = {6_000: 8, 14_000: 6, 45_000: 4, 150_000: 2, math.inf: 1}
 ENOUGH_TEST_ROWS = 1500  # more are better spent on training
+LEAST_ONE_FOLD_ROWS = 10_000  # a smaller table cannot spare the rows that one fold never learns
 MOST_FOLD_ROWS = 50_000
 MOST_FOLD_PREDICTIONS = 500_000  # rows times classes
 ROWS_A_RARE_ROW = 15  # a score is about as sure as so many rows for each one of the rarest class
@@ -79,6 +80,8 @@ def plan_validation(
     if ranks is not None:
         return Validation(_forward(ranks, groups, min(n_fitted, PARTS)), groups, ranks)
     n_rows, sizes = len(groups), np.bincount(strata)
+    if n_rows < LEAST_ONE_FOLD_ROWS:
+        n_fitted = max(n_fitted, 2)
     evidence = min(n_rows, ROWS_A_RARE_ROW * (n_rows - sizes.max()))
     count = int(np.clip(evidence * n_fitted / ENOUGH_TEST_ROWS, max(n_fitted, PARTS), 10))
     count = max(count, n_rows // MOST_FOLD_ROWS, n_rows * n_classes // MOST_FOLD_PREDICTIONS)

@@ -14,6 +14,7 @@ from burnish.search.schedule.candidate import Candidate
 from burnish.search.schedule.trial import FoldFit
 
 PLATEAU_LOSS_RATIO = 1.015  # to the best stage's; within it, more training gains next to nothing
+LAST_STAGES = 4  # a network that stops early has passed its best by so many
 
 
 @dataclass(eq=False)
@@ -34,6 +35,7 @@ class CandidateRun:
     loss: float = math.inf
     stage: int = 0
     plateau: int = 0  # the first stage that is nearly as good
+    is_improving: bool = False  # whether its best stage was among its last
     oof: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32))
     nested_oof: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32))
     fits: dict[int, FoldFit] = field(default_factory=dict)
@@ -50,6 +52,7 @@ class CandidateRun:
         totals = by_part.sum(axis=1)
         self.stage, self.loss = int(totals.argmin()), float(totals.min() / n_rows)
         self.plateau = int(np.argmax(totals <= PLATEAU_LOSS_RATIO * totals.min()))
+        self.is_improving = self.stage >= len(stages) - LAST_STAGES
         self.oof = path[self.stage].copy()
         best_without_part = (totals[:, None] - by_part).argmin(axis=0)
         self.nested_oof = path[best_without_part[parts[:n_rows]], np.arange(n_rows)]

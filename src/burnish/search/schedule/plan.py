@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from burnish.learners.fit_data import Hints
 from burnish.learners.registry import LEARNERS
@@ -18,7 +19,7 @@ LEAST_TUNING_SHARE = 0.03  # of the time; with less left, tuning does not start
 TUNED_SHARE = 0.12  # of the time, for one tuned candidate, unless its leader took more
 TUNED_PACE = 4
 LEAST_LEADER_SHARE = 0.4  # of its leader's time; a candidate with less has no chance
-PROMISE_EXPONENT = 3  # a learner whose loss is a quarter larger keeps half of its share
+PROMISE_EXPONENT = 6  # a learner whose loss is an eighth larger keeps half of its share
 PATIENCE = 15  # candidates in a row that have not improved the blend by LEAST_GAIN
 LEAST_GAIN = 0.002
 
@@ -42,18 +43,27 @@ class Planner:
     def _portfolio(self) -> Plan:
         """A learner's candidates take the contending powers in turn."""
         entries = [entry for entry in PORTFOLIO["candidates"] if entry["learner"] in self.learners]
-        views, powers, turns = self.probed.views, self.probed.powers, Counter[str]()
+        powers, turns = self.probed.powers, Counter[str]()
         for place, entry in enumerate(entries):
-            learner, view = entry["learner"], entry.get("view", "plain")
-            view = view if view in ("plain", *views) else views[0]
+            if not self._claim(entry):
+                continue
+            learner, view = entry["learner"], self.probed.view_for(entry.get("view", "plain"))
             power = powers[turns[learner] % len(powers)]
             turns[learner] += 1
             candidate = Candidate(learner, entry.get("settings", {}), view, power)
-            claims = [later["share"] * self._promise(later["learner"]) for later in entries[place:]]
-            share = claims[0] / sum(claims)
-            hints = self._hints(entry.get("pace", 0), self._first_best_stage(learner))
+            share = self._claim(entry) / sum(map(self._claim, entries[place:]))
+            first = self._first_scored(learner)
+            hints = self._hints(entry.get("pace", 0), first.stage if first else None)
             if run := self._enter(candidate, share, hints):
                 yield run
+
+    def _claim(self, entry: Mapping[str, Any]) -> float:
+        """A portfolio entry's claim on the time, by what the race has shown so far."""
+        first = self._first_scored(entry["learner"])
+        has_detail = first and first.is_improving and not self.race.problem.n_classes
+        if entry.get("for_detail") and not has_detail:
+            return 0.0
+        return float(entry["share"]) * self._promise(entry["learner"])
 
     def _promise(self, learner: str) -> float:
         """How much of its share a learner keeps, by how far its best is behind the best of all."""
@@ -110,9 +120,9 @@ class Planner:
         probe, n_rows = self.probed.plain, len(self.race.problem.folds[-1].train)
         return Hints(pace, probe.plateau, n_rows / (probe.candidate.rows or n_rows), earlier_stage)
 
-    def _first_best_stage(self, learner: str) -> int | None:
+    def _first_scored(self, learner: str) -> CandidateRun | None:
         own = (run for run in self.race.runs if run.candidate.learner == learner)
-        return next((run.stage for run in own if math.isfinite(run.loss)), None)
+        return next((run for run in own if math.isfinite(run.loss)), None)
 
     def _stale(self) -> bool:
         """With a count of trials, only running out of new settings ends the search sooner."""

@@ -28,6 +28,15 @@ class Probed:
     views: Sequence[str] = ("plain",)
     powers: Sequence[float] = (1.0,)
 
+    def view_for(self, wanted: str) -> str:
+        """The view that a portfolio entry names, if it is worth using; or else the best.
+
+        "lean" adds no column: it is the selection where that beat all columns, and else all.
+        """
+        if wanted == "lean":
+            return next((view for view in self.views if view in ("selected", "plain")), "plain")
+        return wanted if wanted in ("plain", *self.views) else self.views[0]
+
 
 def plain_probe(race: Race, learners: Sequence[str]) -> CandidateRun:
     """The quickest of the learners that are sensitive to what they are shown, on a sample."""
