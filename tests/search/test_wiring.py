@@ -121,7 +121,7 @@ def test_a_quick_model_that_stands_in_has_learnt_the_latest_rows():
     options = {"order_by": "step", "keep": "step", "models": "lightgbm"}
     model = burnish.fit(table, "y", control=control, **options)
     assert model.leaderboard["status"][0] == "probe"
-    assert model.predict(table[-5:]).min() > 25
+    assert model.predict(table[-5:]).min() > 10  # before the jump, no label is over 2
 
 
 def test_a_control_hears_each_stage_and_stops_the_search_with_a_model(tmp_path):
