@@ -148,3 +148,9 @@ def test_a_salary_of_five_digits_may_still_be_an_outlier():
 def test_a_missing_label_is_never_filled():
     raw = Source(pl.DataFrame({"x": [1, None, 3, 9], "y": [1, None, 3, 9]})).load()
     assert clean_raw(raw, CleanOptions(fill=True), "y").frame.row(1) == (3, None)
+
+
+def test_the_end_of_a_long_tail_is_no_unit_slip():
+    likes = [*range(1, 70)] * 3 + [400, 2473]
+    table = pl.DataFrame({"likes": likes, "post": range(len(likes))})
+    assert burnish.clean(table).groups.select("rule", "count").rows() == [("outlier", 2)]

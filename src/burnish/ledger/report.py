@@ -4,7 +4,7 @@ import polars as pl
 from rapidfuzz.distance import Prefix
 
 from burnish.ledger.schema import Status
-from burnish.messages import Message, Option, Words
+from burnish.messages import Message, Option, Words, term
 from burnish.report.page import Table
 
 LONGEST = 40  # characters of a cell
@@ -30,7 +30,7 @@ def brief_table(groups: pl.DataFrame, most: int) -> Table:
         (
             group["id"],
             group["column"],
-            group["rule"],
+            term(group["rule"]),
             STATUSES[group["status"]],
             group["count"],
             _example(group["before"], group["after"]),

@@ -216,3 +216,17 @@ def test_a_comma_between_chinese_clauses_is_not_dropped(cleaned):
 def test_where_spaces_part_chinese_phrases_the_commoner_spelling_wins(cleaned):
     slogans = ["正宗牛栏山 地道北京味", "天猫自营 百城次日达", "如需礼袋 请拍整箱"]
     assert set(cleaned([*slogans * 9, "正宗牛栏山地道北京味"])) == set(slogans)
+
+
+def test_surnames_keep_the_apostrophe_of_their_romanisation(lines):
+    assert lines({"Surname": ["T'ien", "Tien", "Ts'ai", "Tsai"] * 9}) == []
+
+
+def test_comments_keep_their_own_punctuation(lines):
+    comments = ["我也是", "我也是", "我也是。", "好看好看", "好看，好看", "不错", "一般", "还行"]
+    assert lines({"x": comments}) == []
+
+
+def test_a_space_inside_a_chinese_amount_loses(cleaned):
+    cells = ["100 万元 人民币", "20 万元 美元", "5 万元 港币"] * 9 + ["100万元人民币"]
+    assert cleaned(cells)[0] == "100万元人民币"

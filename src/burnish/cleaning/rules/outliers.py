@@ -44,6 +44,10 @@ def _outliers(column: Column) -> pl.DataFrame:
     if len(rows) == 0 or is_code(column, ordered):
         return changes.NONE
     found = []
+    # Where other outliers lead up to a value, it is the end of a tail and no slip.
+    is_high = numbers[rows] > high
+    in_tail = is_high & (numbers[rows][is_high] <= high * math.sqrt(min(UNIT_FACTORS))).any()
+    tail_rows, rows = rows[in_tail], rows[~in_tail]
     for factor in UNIT_FACTORS if low >= 0 else ():
         for scale in (1 / factor, factor):
             moved = numbers[rows] * scale
@@ -54,6 +58,7 @@ def _outliers(column: Column) -> pl.DataFrame:
             found.append(slips)
             rows = rows[~fits]
     reason = Message("far from the rest of the column, {low:.6g} to {high:.6g}", low=low, high=high)
+    rows = np.union1d(rows, tail_rows)
     found.append(changes.at_rows(column.name, rows, None, Rule.OUTLIER, reason, False))
     return changes.together(found)
 

@@ -27,6 +27,7 @@ CAPITAL = 1.001  # settles a tie: a word's capital is more often lost than added
 MOST_FAULTS = 8  # of one kind, that are counted
 LONGEST_ACRONYM = 4  # letters
 LONGEST_NAME = 5  # words; a longer value may be a sentence
+LONGEST_PHRASE = 10  # Chinese characters; a longer value may be several
 _SHORTENED = frozenset(ABBREVIATIONS.values()) | {"etc", "no", "esq", "pl", "ct", "mr", "mrs", "ms"}
 # Where so many Chinese values have a space inside, it parts two phrases and is no slip.
 FEWEST_SPACED, SPACED_SHARE = 3, 0.1
@@ -58,6 +59,7 @@ _FAULTS = tuple(
             r"\d(?:St|Nd|Rd|Th)\b|[a-z]['’]S\b|[a-z]\.(?:Com|Org)\b",  # the work of title case
             r"[＋－／\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]",  # wide letters, digits and signs
             r"(?:^|\s)[\u2e80-\u9fff]\s+[\u2e80-\u9fff]",  # a name padded to a width: 张 三
+            r"\d\s+[万亿元]|[万亿]元\s+[\u2e80-\u9fff]",  # inside an amount: 10 万元 人民币
             r"[\u2e80-\u9fff][(),;:]|[(),;:][\u2e80-\u9fff]",  # Chinese has marks of its own
             r"\([^()（）]*）|（[^()（）]*\)",
         ),
@@ -87,7 +89,7 @@ _ACRONYM = re.compile(r"\b[A-Z]{3,5}\b(?!://)")
 _UNSPOKEN = re.compile(r"\b[B-DF-HJ-NP-TV-XZ]{2,5}\b")
 _CHINESE_GAP = re.compile(r"[\u2e80-\u9fff]\s+[\u2e80-\u9fff]")
 _CLAUSE_MARK = re.compile(r"(?<=[\u2e80-\u9fff])\s*[,;，；、]\s*(?=\w{2})")
-_CAPITALISED_WORD, _SMALL_WORD = re.compile("[A-Z][a-z]"), re.compile(r"\b[a-z]{2,}\b")
+_CAPITALISED_WORD, _SMALL_WORD = re.compile("[A-Z][a-z]"), re.compile(r"(?<![\w'’])[a-z]{2,}\b")
 _WORD = re.compile(r"\w+")
 _PARTICLES = ("de", "del", "da", "di", "du", "la", "le", "van", "von", "der")
 _MIXED_SCRIPTS = re.compile(r"[A-Za-z][Ͱ-ӿ]|[Ͱ-ӿ][A-Za-z]")
@@ -188,7 +190,7 @@ def _lesser_merits(text: str, style: Style) -> float:
     weight *= CLAUSE_MARK ** _clause_marks(text)
     if " / " in text:
         weight *= SPACED_SLASH
-    if re.search(IDEOGRAPH, text) and not style.spaced:
+    if re.search(IDEOGRAPH, text) and (len(text) <= LONGEST_PHRASE or not style.spaced):
         weight *= NEARLY ** min(len(text.split()), MOST_FAULTS)
     is_name = len(text.split()) <= LONGEST_NAME
     if _CAPITALISED_LINK.search(text) or (is_name and _LOST_CAPITAL.search(text)):

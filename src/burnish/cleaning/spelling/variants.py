@@ -57,6 +57,7 @@ _LAST_OF_A_LIST = re.compile(r", [a-z]{5,}$", re.MULTILINE)  # "media, corporati
 _SPLIT_NAME = re.compile("[A-Za-z] [A-Za-z]")
 _INITIALS = re.compile(r"^\w[. ]+\w\.?$")
 _CONTRACTION = re.compile(r"\w+['’](?:ll|d|re)|[Ii]t['’]s")
+_ASPIRATED = re.compile(r"(?i)\b(?:[kpt]|ch|t[sz])['’][aeiouh]")  # T'ang is not Tang
 _NUMBER = re.compile(r"\d+")
 
 
@@ -162,6 +163,8 @@ def folded_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
         if _may_be_two_things(column, merge):
             continue
         a, b = texts[merge.rare], texts[merge.usual]
+        if not categories and re.search(IDEOGRAPH, a) and _unpunctuated(a) == _unpunctuated(b):
+            continue  # two people's comments, each with its own commas
         sure = _is_sure(merge, a, b, alone=len(merges) == 1)
         sure &= categories or merge.difference is Difference.LOOKALIKE
         differs = llr <= ROWS_DIFFER
@@ -173,6 +176,10 @@ def folded_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
         if sure or not differs:
             fixes.append(_fix(column, merge, sure and not differs))
     return fixes
+
+
+def _unpunctuated(text: str) -> str:
+    return re.sub(r"[\s,.!?，。！？]", "", text)
 
 
 def _may_fold_together(column: Tally) -> bool:
@@ -256,8 +263,10 @@ def _may_be_two_things(column: Tally, merge: _Merge) -> bool:
         return merge.lead < CLEARLY_USUAL  # the answers to a question about commas
     if merge.difference is Difference.ACCENTS:
         return holds_people(column.distinct)
-    if holds_people(column.distinct) and a.count(" ") != b.count(" ") and a.isascii():
-        return True  # De Leon and DeLeon
+    is_respaced = a.count(" ") != b.count(" ") and a.isascii()  # De Leon and DeLeon
+    is_aspirated = bool(_ASPIRATED.search(a)) != bool(_ASPIRATED.search(b))
+    if (is_respaced or is_aspirated) and holds_people(column.distinct):
+        return True
     if merge.difference is Difference.SUFFIX and _LAST_OF_A_LIST.search(f"{a}\n{b}"):
         return True
     # In a list of different things, Georgetown is not George Town, nor is Bad Bad Company.

@@ -8,7 +8,7 @@ from burnish.cleaning.changes import Rule
 from burnish.ledger.ledger import STATUS, Ledger
 from burnish.ledger.report import HOW_TO_REVIEW, brief_table, full_table
 from burnish.ledger.schema import Status
-from burnish.messages import Message, Words
+from burnish.messages import Message, Words, term
 from burnish.report.page import Block, Bullets, Figures, Section, Text
 
 TABLES_SHOWN, GROUPS_IN_TERMINAL, GROUPS_IN_TABLE, GROUPS_IN_JSON = 60, 12, 200, 1000
@@ -88,7 +88,7 @@ def _tables(groups: pl.DataFrame) -> list[Block]:
         caption = Message(
             "{column}: {rule} ({count:,})",
             column=part["column"][0] or Message("Whole rows"),
-            rule=part["rule"][0],
+            rule=term(part["rule"][0]),
             count=_cells(part),
         )
         blocks.append(full_table(part, GROUPS_IN_TABLE, caption))

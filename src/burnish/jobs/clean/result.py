@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import polars as pl
 
-from burnish.cleaning.changes import Rule
+from burnish.cleaning.changes import RULE_NAMES, Rule
 from burnish.cleaning.engine import Cleaning
 from burnish.cleaning.options import CleanOptions
 from burnish.cleaning.profile import ColumnProfile, profile_columns
@@ -22,7 +22,7 @@ from burnish.jobs.clean import report as clean_page
 from burnish.jobs.profile.report import columns_section
 from burnish.ledger.ledger import Ledger
 from burnish.ledger.reasons import reasons
-from burnish.messages import Message, Words
+from burnish.messages import Message, Words, term
 from burnish.outputs import Inputs, Output
 from burnish.report.page import Block, Page, Section
 from burnish.report.result import Reported
@@ -227,7 +227,7 @@ class Cleaned(Reported):
         comments = reasons(
             Message("Was: {before}\n{rule}: {reason}"),
             before=made["before"].fill_null(str(Message("(blank)"))),
-            rule=made["rule"],
+            rule=made["rule"].replace({rule: str(term(rule)) for rule in RULE_NAMES}),
             reason=made["reason"],
         )
         return made.select("row", "column", note=comments)

@@ -9,7 +9,7 @@ from burnish.cells.text import as_text
 from burnish.cleaning.profile import ColumnProfile
 from burnish.ledger.report import STATUSES, brief_table, shortened
 from burnish.ledger.schema import Status
-from burnish.messages import Joined, Message, Words
+from burnish.messages import Joined, Message, Words, term
 from burnish.report.page import Block, Bullets, Chart, Figures, Section, Table, Text, shown
 
 IN_TABLE, IN_TERMINAL, CHARTED = 1000, 60, 60  # columns
@@ -87,7 +87,10 @@ def doubts(profile: ColumnProfile) -> Joined:
     """How many cells each rule changed, or questions."""
     return Joined(
         Message(
-            "{count:,} {status} ({rule})", count=cells, status=STATUSES[Status(status)], rule=rule
+            "{count:,} {status} ({rule})",
+            count=cells,
+            status=STATUSES[Status(status)],
+            rule=term(rule),
         )
         for rule, status, cells in profile.doubts
     )
@@ -110,7 +113,7 @@ def _opening(profile: ColumnProfile) -> tuple[object, ...]:
 
 
 def _type(profile: ColumnProfile) -> Words:
-    kind, unit = profile.type.kind, profile.type.unit
+    kind, unit = term(profile.type.kind), profile.type.unit
     return f"{kind} ({unit})" if unit else kind
 
 
