@@ -112,13 +112,13 @@ def at_rows(
     )
 
 
-def at_values(text: pl.Series, fixes: Sequence[Fix]) -> pl.DataFrame:
-    """The changes that `fixes` make in a column."""
+def at_values(text: pl.Series, fixes: Sequence[Fix], rows: pl.Series) -> pl.DataFrame:
+    """The changes that `fixes` make in a column, whose `rows` hold the values that they change."""
     if not fixes:
         return NONE
     schema = {"before": pl.String} | {name: SCHEMA[name] for name in Fix._fields[1:]}
     worded = [fix._replace(reason=str(fix.reason)) for fix in fixes]
-    cells = text.rename("before").to_frame().with_row_index("row")
+    cells = pl.DataFrame({"row": rows, "before": text.gather(rows)})
     found = cells.join(
         pl.DataFrame(worded, schema, orient="row"), on="before", maintain_order="left"
     )

@@ -1,14 +1,16 @@
 """A column while it is cleaned: its typed values, and the cells that its type cannot hold."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from burnish.cells.text import as_text, stripped
 from burnish.cleaning import changes
+from burnish.cleaning.changes import Fix
 from burnish.cleaning.tally import Tally
 from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
@@ -26,6 +28,7 @@ class Column:
     type: ColumnType
     typed: Typed
     replaced: tuple[pl.Series, ...] = ()  # the rows that each edit gave another value
+    known_tally: Tally | None = None  # of text: made as it was read, and kept up by each edit
 
     @classmethod
     def read(cls, raw: RawTable, name: str, held: ColumnType) -> Self:
@@ -51,6 +54,8 @@ class Column:
 
     @cached_property
     def tally(self) -> Tally:
+        if self.known_tally:
+            return self.known_tally
         return Tally.of(self.text if self.typed.unreadable.any() else self.values)
 
     def written(self, rows: pl.Series) -> pl.Series:
@@ -61,6 +66,19 @@ class Column:
         """`text` at some rows, without spelling out all the others."""
         unreadable = self.typed.unreadable.gather(rows)
         return self.written(rows).zip_with(unreadable, as_text(self.values.gather(rows)))
+
+    def rows_with(self, texts: Sequence[str | None]) -> pl.Series:
+        """The rows whose `text` is one of these."""
+        wanted = pl.Series(texts, dtype=pl.String).implode()
+        if self.known_tally is None:
+            return self.text.is_in(wanted, nulls_equal=True).arg_true()
+        is_wanted = np.r_[self.known_tally.distinct.is_in(wanted).to_numpy(), None in texts]
+        return pl.Series(np.flatnonzero(is_wanted[self.known_tally.codes]), dtype=pl.UInt32)
+
+    def changes_of(self, fixes: Sequence[Fix]) -> pl.DataFrame:
+        """The changes that `fixes` make, cell by cell."""
+        rows = self.rows_with([fix.before for fix in fixes])
+        return changes.at_values(self.text, fixes, rows)
 
     def edited(self, found: pl.DataFrame) -> Self:
         """The column with those of its changes that are applied."""
@@ -80,7 +98,8 @@ class Column:
             for mask in (self.typed.missing, self.typed.unreadable)
         )
         typed = replace(self.typed, values=values, missing=missing, unreadable=unreadable)
-        return replace(self, typed=typed, replaced=(*self.replaced, rows))
+        tally = self.known_tally and self.known_tally.replaced(rows.to_numpy(), new)
+        return replace(self, typed=typed, replaced=(*self.replaced, rows), known_tally=tally)
 
     def noted_rows(self) -> pl.Series:
         """The rows whose cell says more than its value does: a word, or an estimate such as ~25."""

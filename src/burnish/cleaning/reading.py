@@ -15,6 +15,7 @@ from burnish.cells.lexicon import BARE_MARKERS
 from burnish.cleaning import changes
 from burnish.cleaning.changes import CELL, Rule, at_rows, for_ledger
 from burnish.cleaning.column import Column
+from burnish.cleaning.tally import Tally
 from burnish.files.raw import RawTable
 from burnish.ledger.choices import Choices
 from burnish.messages import Message, Words
@@ -56,8 +57,10 @@ def learn_columns(
         if name in known:
             return Column.read(raw, name, known[name]), None
         learnt = learn_column(raw, name, lenient=True, estimates=True)
-        cells = raw.cells[name] if learnt.type.kind == "text" else raw.for_parsing(name)
-        return Column(cells, learnt.type, learnt.typed), learnt
+        if learnt.type.kind != "text":
+            return Column(raw.for_parsing(name), learnt.type, learnt.typed), learnt
+        tally = Tally.of(learnt.typed.values)
+        return Column(raw.cells[name], learnt.type, learnt.typed, known_tally=tally), learnt
 
     read = thread_map(learn, names, None if raw.cells.height >= THREADED_ROWS else 1)
     columns = {column.name: column for column, _ in read}

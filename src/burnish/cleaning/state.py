@@ -1,6 +1,7 @@
 """A table while the rules work on it: its columns as they stand, and the changes so far."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 import polars as pl
 
@@ -8,6 +9,8 @@ from burnish.cleaning import changes
 from burnish.cleaning.changes import Fix, Rule
 from burnish.cleaning.column import Column
 from burnish.cleaning.tally import Tally
+from burnish.parallel.threads import thread_map
+from burnish.schema.types import THREADED_ROWS
 
 WITNESSES = 15  # columns on each side that are asked about a row; it keeps wide tables linear
 REPEATING = 0.9  # a column with more distinct values for each cell says nothing of other rows
@@ -31,7 +34,10 @@ class CleaningState:
         self.vocabularies = vocabularies
         self.target = target
         self.found: list[pl.DataFrame] = []
-        self.evidence = [name for name in columns if name != target and _repeats(columns[name])]
+        is_long = any(len(column.cells) >= THREADED_ROWS for column in columns.values())
+        self.threads = None if is_long else 1  # for work that is done a column at a time
+        repeating = thread_map(_repeats, columns.values(), self.threads)
+        self.evidence = [name for name in compress(columns, repeating) if name != target]
         self._places = {name: at for at, name in enumerate(self.evidence)}
 
     def of_kind(self, kind: str) -> list[str]:
@@ -55,7 +61,7 @@ class CleaningState:
                 fix if fix.rule == Rule.VOCABULARY else fix._replace(applied=False) for fix in fixes
             ]
         if fixes:
-            self.record(changes.at_values(self.columns[name].text, fixes))
+            self.record(self.columns[name].changes_of(fixes))
 
     def record(self, found: pl.DataFrame) -> None:
         """Propose changes to cells. Later rules see those that are applied."""

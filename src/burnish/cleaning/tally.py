@@ -30,10 +30,25 @@ class Tally:
             return cls(distinct, np.arange(len(cells), dtype=np.int32))
         if cells.dtype == pl.String:
             codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(BLANK)
+        elif cells.to_physical().dtype.is_signed_integer() and _span(distinct) <= len(cells):
+            return cls(distinct, _looked_up(cells, distinct))
         else:
             places = pl.Series(np.arange(len(distinct), dtype=np.int32))
             codes = cells.replace_strict(distinct, places, default=BLANK, return_dtype=pl.Int32)
         return cls(distinct, codes.to_numpy())
+
+    def replaced(self, rows: Counts, cells: pl.Series) -> Self:
+        """The tally of the column with `cells` at `rows`, without reading its other cells again."""
+        both = Tally.of(pl.concat([self.distinct, cells]))
+        codes = self.codes.copy()
+        codes[rows] = both.codes[len(self.distinct) :]
+        first_rows = np.full(len(both.distinct) + 1, len(codes))
+        np.minimum.at(first_rows, codes, np.arange(len(codes)))
+        used = np.flatnonzero(first_rows[:-1] < len(codes))
+        used = used[np.argsort(first_rows[used])]
+        places = np.full(len(first_rows), BLANK, np.int32)
+        places[used] = np.arange(len(used))
+        return type(self)(both.distinct.gather(used), places[codes])
 
     @cached_property
     def counts(self) -> Counts:
@@ -55,3 +70,17 @@ class Tally:
         counts, steps = self.counts[values, None], np.arange(most)
         places = np.minimum(steps * np.maximum(counts, most) // most, counts - 1)
         return np.where(steps < counts, rows[starts[:, None] + places], BLANK)
+
+
+def _span(integers: pl.Series) -> float:
+    values = integers.to_physical().to_numpy()
+    return float(values.max()) - float(values.min()) if len(values) else np.inf
+
+
+def _looked_up(cells: pl.Series, distinct: pl.Series) -> Codes:
+    """The places of integers that lie close together, by a table, which is quicker than hashing."""
+    values = distinct.cast(pl.Int64).to_numpy()
+    least = values.min()
+    places = np.full(values.max() - least + 2, BLANK, np.int32)
+    places[values - least] = np.arange(len(values))
+    return places[(cells.cast(pl.Int64) - least).fill_null(BLANK).to_numpy()]

@@ -45,7 +45,8 @@ def with_corrections(review: Review, written: WrittenTable, raw: RawTable) -> Re
     now = pl.DataFrame([_comparable(cells, types.get(cells.name)) for cells in sheet])
     then = pl.DataFrame([_comparable(frame[name], types.get(name)) for name in sheet.columns])
     edited, origins = _edited_rows(now, then, review)
-    parts, corrected_rows = [], {}
+    parts = []
+    corrected_rows: dict[str, pl.Series] = {}
     for name in sheet.columns:
         differs = now[name].gather(edited).ne_missing(then[name].gather(origins))
         at, raw_rows = edited.filter(differs), written.rows.gather(origins.filter(differs))

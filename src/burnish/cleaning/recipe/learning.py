@@ -92,7 +92,7 @@ def _spellings(
         .filter(pl.col("after").n_unique().over(same) == 1)
         .unique(same, keep="first", maintain_order=True)
     )
-    alike = cleaned.text.is_in(found["before"].implode(), nulls_equal=True).arg_true()
+    alike = cleaned.rows_with(found["before"].to_list())
     left = cleaned.text_at(alike).to_frame("before").with_columns(key_value=key_values(alike))
     found = found.join(left, on=same, how="anti", nulls_equal=True, maintain_order="left")
     rows = found.select("before", "after", "rule", "key", "key_value").rows()

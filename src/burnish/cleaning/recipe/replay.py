@@ -23,7 +23,7 @@ def repaired(
     columns, found = dict(read), []
     for name, step in steps.items():
         if fixes := step.fixes(read[name]):
-            found.append(changes.at_values(read[name].text, fixes))
+            found.append(read[name].changes_of(fixes))
             columns[name] = read[name].edited(found[-1])
     keyed = [(name, *each) for name, step in steps.items() for each in step.keyed.items()]
     for _ in range(PASSES):

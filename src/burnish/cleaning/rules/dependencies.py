@@ -187,7 +187,9 @@ def _look_like_slips(
     # A grouping such as a size now and then differs under one key. A serial number or an address
     # that is nearly the key's is another one.
     is_exact = held.str.contains(rf"^\d{{7,}}$|{ADDRESS.pattern}").to_numpy()
-    return (misplaced & (found.one_to_one | is_well_shown)) | (alike & ~is_exact)
+    slips: NDArray[np.bool_] = misplaced & (found.one_to_one | is_well_shown)
+    slips |= alike & ~is_exact
+    return slips
 
 
 def _is_firm(failures: int, at_stake: float) -> bool:

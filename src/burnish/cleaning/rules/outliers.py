@@ -15,6 +15,7 @@ from burnish.cleaning.column import Column
 from burnish.cleaning.rules.meanings import Floats, is_code
 from burnish.cleaning.state import CleaningState
 from burnish.messages import Message
+from burnish.parallel.threads import thread_map
 
 FEWEST_VALUES, FEWEST_DISTINCT = 10, 5
 TAIL = 0.05  # at most this share of a column, on each side, can be outliers
@@ -25,11 +26,12 @@ UNIT_FACTORS = (1000, 10_000, 1_000_000, 100)  # kilo, 万, mega, and cents or p
 
 def flag_outliers(state: CleaningState) -> None:
     """Flag the values beyond a gap, as unit slips where a usual factor would bring them back."""
-    for name in state.of_kind("number"):
-        with np.errstate(over="ignore", invalid="ignore"):  # a huge distance is simply infinite
-            state.record(_outliers(state.columns[name]))
+    columns = [state.columns[name] for name in state.of_kind("number")]
+    for found in thread_map(_outliers, columns, state.threads):
+        state.record(found)
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a huge distance is simply infinite
 def _outliers(column: Column) -> pl.DataFrame:
     numbers = column.values.to_numpy().astype(np.float64, copy=False)
     ordered = np.sort(numbers[np.isfinite(numbers)])
@@ -44,21 +46,18 @@ def _outliers(column: Column) -> pl.DataFrame:
     if len(rows) == 0 or is_code(column, ordered):
         return changes.NONE
     found = []
-    # Where other outliers lead up to a value, it is the end of a tail and no slip.
-    is_high = numbers[rows] > high
-    in_tail = is_high & (numbers[rows][is_high] <= high * math.sqrt(min(UNIT_FACTORS))).any()
-    tail_rows, rows = rows[in_tail], rows[~in_tail]
+    # A slip must also stand apart from the nearer outliers, or it is only the end of their tail.
+    tail_end = numbers[numbers <= high * math.sqrt(min(UNIT_FACTORS))].max(initial=high)
     for factor in UNIT_FACTORS if low >= 0 else ():
         for scale in (1 / factor, factor):
             moved = numbers[rows] * scale
             fits = (usual_low <= moved) & (moved <= usual_high)
-            fits &= _stays_apart(numbers[rows], low, high, factor)
+            fits &= _stays_apart(numbers[rows], low, tail_end, factor)
             reason = _slip_reason(factor, too_large=scale < 1, low=low, high=high)
             slips = changes.at_rows(column.name, rows[fits], None, Rule.UNIT_SLIP, reason, False)
             found.append(slips)
             rows = rows[~fits]
     reason = Message("far from the rest of the column, {low:.6g} to {high:.6g}", low=low, high=high)
-    rows = np.union1d(rows, tail_rows)
     found.append(changes.at_rows(column.name, rows, None, Rule.OUTLIER, reason, False))
     return changes.together(found)
 

@@ -15,9 +15,10 @@ def repeated_rows(table: pl.DataFrame, raw: RawTable, drop: bool) -> pl.DataFram
     """Flag each repeat, or mark it to be dropped."""
     if table.height < 2 or table.width == 0:
         return changes.NONE
-    rows = table.hash_rows().is_duplicated().arg_true()
-    if len(rows) == 0:
+    hashes = table.hash_rows()
+    if hashes.n_unique() == table.height:
         return changes.NONE
+    rows = hashes.is_duplicated().arg_true()
     twins = pl.DataFrame({"row": rows, "cells": table[rows].to_struct()})
     twins = twins.select("row", first=pl.col("row").first().over("cells"))
     repeats = twins.filter(pl.col("row") != pl.col("first"))

@@ -1,5 +1,6 @@
 """The rules that change how text is spelt."""
 
+from collections.abc import Callable, Sequence
 from itertools import compress
 
 import polars as pl
@@ -13,6 +14,7 @@ from burnish.cleaning.spelling.typos import typos
 from burnish.cleaning.spelling.variants import case_variants, folded_variants
 from burnish.cleaning.state import CleaningState
 from burnish.cleaning.tally import Tally
+from burnish.parallel.threads import thread_map
 from burnish.schema.types import apply_type
 
 
@@ -26,12 +28,21 @@ def follow_vocabularies(state: CleaningState) -> None:
 
 def merge_variants(state: CleaningState) -> None:
     """Give each value one spelling."""
-    for name in state.of_kind("text"):
-        state.respell(name, garbled(state.columns[name].tally))
-        state.respell(name, case_variants(state.columns[name].tally, state.witnesses(name)))
-        state.respell(name, synonyms(state.columns[name].tally))
-    for name in state.of_kind("text"):
-        state.respell(name, folded_variants(state.columns[name].tally, state.witnesses(name)))
+    _respell_each(state, lambda column, _: garbled(column))
+    _respell_each(state, case_variants)
+    _respell_each(state, lambda column, _: synonyms(column))
+    _respell_each(state, folded_variants)
+
+
+def _respell_each(
+    state: CleaningState, find: Callable[[Tally, Sequence[Tally]], list[Fix]]
+) -> None:
+    """Propose what `find` gives for each column of text, beside its witnesses."""
+    names = state.of_kind("text")
+    asked = [(state.columns[name].tally, state.witnesses(name)) for name in names]
+    found = thread_map(lambda pair: find(*pair), asked, state.threads)
+    for name, fixes in zip(names, found, strict=True):
+        state.respell(name, fixes)
 
 
 def mend_typos(state: CleaningState) -> None:
@@ -43,7 +54,7 @@ def mend_typos(state: CleaningState) -> None:
     # What the target's labels show must not make the other columns bolder.
     labels = {name: tallies.pop(name) for name in list(tallies) if name == state.target}
     for part in (tallies, labels):
-        for name, fixes in typos(part, state.witnesses).items():
+        for name, fixes in typos(part, state.witnesses, state.threads).items():
             state.respell(name, _fitting(state.columns[name], fixes))
 
 

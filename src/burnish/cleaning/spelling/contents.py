@@ -17,6 +17,7 @@ SMALL_ALPHABET, FEWEST_CODES = 6, 20  # characters, and the values that they mus
 PEOPLE_PRIOR = 30.0
 NAME_PRIORS = dict(zip(Operation, (3.0, 1.5, 6.0, 1.5, 10.0, 10.0), strict=True))
 FEWEST_WORDS, EVERYDAY_SHARE = 30, 0.7  # with a smaller share of everyday words, they are names
+ENGLISH_SHARE = 0.1  # with a smaller one, they are not English
 _HEXADECIMAL = r"(?i)^(?:(?:#|0x)[0-9a-f]+|\{?[0-9a-f-]{16,}\}?)$"
 _SURNAME_FIRST = r"^\p{Lu}[^\d,]+, ?(\p{Lu}\p{L}{2,})[^\d,]*$"
 _PEOPLE = re.compile(
@@ -58,6 +59,18 @@ def holds_people(values: pl.Series) -> bool:
     return len(given) >= EVERYDAY_SHARE * len(probed) and given.n_unique() * 2 > len(given)
 
 
+def holds_english(values: pl.Series) -> bool:
+    """Whether enough words are everyday ones for the dictionary to speak of the others."""
+    return _everyday_share(values) >= ENGLISH_SHARE
+
+
+def _everyday_share(values: pl.Series) -> float:
+    """Of a spread of the values' longer words. It is 1 where they are too few to tell."""
+    spread = values.gather_every(len(values) // PROBED_VALUES + 1).to_list()
+    words = re.findall("[a-z]{4,}", " ".join(spread).lower())
+    return sum(map(is_everyday, words)) / len(words) if len(words) >= FEWEST_WORDS else 1.0
+
+
 def name_prior(values: pl.Series, edits: Sequence[Edit]) -> Floats | float:
     """How much likelier each edit is to give a real value, because the column holds names.
 
@@ -65,9 +78,7 @@ def name_prior(values: pl.Series, edits: Sequence[Edit]) -> Floats | float:
     """
     if not edits or holds_people(values):
         return PEOPLE_PRIOR
-    spread = values.gather_every(len(values) // PROBED_VALUES + 1).str.to_lowercase()
-    words = spread.str.extract_all("[a-z]{4,}").explode().drop_nulls().to_list()
-    if len(words) < FEWEST_WORDS or sum(map(is_everyday, words)) >= EVERYDAY_SHARE * len(words):
+    if _everyday_share(values) >= EVERYDAY_SHARE:
         return 1.0
     return np.array(
         [1 if edit.site == Site.MALFORMED else NAME_PRIORS[edit.operation] for edit in edits]

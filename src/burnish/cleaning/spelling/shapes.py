@@ -35,6 +35,8 @@ _STRAYS = tuple(map(re.compile, (_RUN, r"(?<=[A-Z]{2})[a-z]|[a-z](?=[A-Z]{2})", 
 def mask_candidates(column: Tally) -> CandidateSet | None:
     """In codes or dates of a fixed format, a mark that is lost, stray or one place off."""
     text = column.distinct
+    if not text.str.contains(r"\d").any():
+        return None
     if is_hexadecimal(text):
         text = text.str.replace_all("[a-fA-F]", "9")
     shapes = Tally.of(masks(text))

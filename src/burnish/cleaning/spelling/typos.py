@@ -6,6 +6,7 @@ False corrections hardly fall with that rate, so the lower it is, the surer each
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ from burnish.cleaning.spelling.values import value_candidates
 from burnish.cleaning.spelling.words import word_candidates
 from burnish.cleaning.tally import BLANK, Tally
 from burnish.messages import Message
+from burnish.parallel.threads import thread_map
 
 # Typos for each cell. From the first, shapes and the dictionary are consulted too. Real words lie
 # close together, so a word inside a value is corrected unasked only from the second.
@@ -52,7 +54,7 @@ class _Correction(NamedTuple):
 
 
 def typos(
-    columns: Mapping[str, Tally], others: Callable[[str], Sequence[Tally]]
+    columns: Mapping[str, Tally], others: Callable[[str], Sequence[Tally]], threads: int | None
 ) -> dict[str, list[Fix]]:
     """Each column's repairs and suggestions. `others` gives the columns that speak of its rows."""
     best: list[dict[str, _Correction]] = [{} for _ in columns]
@@ -65,11 +67,15 @@ def typos(
             if best[at].setdefault(before, correction).posterior < correction.posterior:
                 best[at][before] = correction
 
+    def whole_values(stuck: str = "") -> list[CandidateSet | None]:
+        asked = [(column, others(name)) for name, column in columns.items()]
+        return thread_map(lambda pair: value_candidates(*pair, stuck), asked, threads)
+
     channel = Channel.of(len(columns))
-    score([value_candidates(column, others(name)) for name, column in columns.items()])
+    score(whole_values())
     if stuck := channel.stuck_character():
         channel = Channel.of(len(columns))
-        score([value_candidates(column, others(name), stuck) for name, column in columns.items()])
+        score(whole_values(stuck))
 
     error_prone = _is_error_prone(channel)
     levels: list[tuple[Callable[[Tally], CandidateSet | None], float]]
@@ -80,17 +86,18 @@ def typos(
         levels = [*before_words, *levels, (mask_candidates, 0.0)]
     for candidates, least_rate in levels:
         left = list(map(_uncorrected, columns.values(), best))
-        searched = zip(left, _to_search(left, error_prone), strict=True)
-        score([candidates(column) if wanted else None for column, wanted in searched], least_rate)
+        searched = _to_search(left, error_prone)
+        found = iter(thread_map(candidates, compress(left, searched), threads))
+        score([next(found) if wanted else None for wanted in searched], least_rate)
 
     threshold = _threshold(channel) if sum(map(len, best)) >= FEWEST_TO_APPLY else np.inf
     return {
         name: [
             Fix(before, after, Rule.TYPO, reason, posterior >= threshold and len(before) <= LONGEST)
-            for before, (after, posterior, reason) in found.items()
+            for before, (after, posterior, reason) in corrections.items()
             if "@" not in before  # an address one letter away is someone else's
         ]
-        for name, found in zip(columns, best, strict=True)
+        for name, corrections in zip(columns, best, strict=True)
     }
 
 

@@ -25,6 +25,7 @@ from burnish.cleaning.spelling.contents import holds_codes, holds_people, name_p
 from burnish.cleaning.spelling.context import context_llr
 from burnish.cleaning.spelling.edits import (
     JUNK,
+    LONG_WORD,
     SHORTEST_WORD,
     Edit,
     Operation,
@@ -45,6 +46,7 @@ DENSE = 2
 FEW_VALUES = 50
 FEWEST_SCATTERED, SCATTERED_SHARE = 4, 0.2  # different letters added, and the values that have one
 MOST_FAR_SOURCES = 200  # common values, for a column to be searched two edits deep
+_JUNK_RUN = re.compile(f"[{JUNK}]+")
 _AMOUNT = (
     r"^-?(?:[$€£¥]-?[\d,]+(?:\.\d+)?|[\d,]+\.\d+|[\d,.]+%)$|^~\d"  # any amount may be the right one
 )
@@ -59,12 +61,12 @@ def value_candidates(
     if len(common) == 0 or counts.max() == 1 or holds_codes(column.distinct):
         return None
     if not stuck and _are_far_apart(column):
-        searched = (counts * _detectable(column.distinct))[counts > 1].sum()
-        none = np.zeros(0, np.intp)
-        return CandidateSet(none, none, np.zeros(0), none, none, [], lambda *_: [], 0, searched)
+        return _no_candidates(column, common)
     shown = squeezed(column.distinct)
     keys = shown.str.replace_all("İ", "I", literal=True).str.to_lowercase()
     typed, meant = _pairs(keys, counts, common, stuck.lower())
+    if len(typed) == 0:
+        return _no_candidates(column, common)
     is_real = np.ones(len(counts), np.bool_)  # a first guess, for the column's statistics
     is_real[typed[counts[meant] >= COMMONER * counts[typed]]] = False
     singletons = (is_real & (counts == 1)).sum()
@@ -108,12 +110,23 @@ def value_candidates(
     )
 
 
+def _no_candidates(column: Tally, common: Counts) -> CandidateSet:
+    """A column without typos still counts towards the table's error rate."""
+    repeated = common[column.counts[common] > 1]
+    searched = (column.counts[repeated] * _detectable(column.distinct.gather(repeated))).sum()
+    none = np.zeros(0, np.intp)
+    return CandidateSet(none, none, np.zeros(0), none, none, [], lambda *_: [], 0, searched)
+
+
 def _are_far_apart(column: Tally) -> bool:
     """A quick test that a column of a few values has no pairs. Wide tables have many such."""
     if len(column.counts) > FEW_VALUES:
         return False
-    keys = [text.lower().strip(f"{JUNK} ") for text in column.texts]
-    near = process.cdist(keys, keys, scorer=OSA.distance, score_cutoff=2) <= 2
+    keys = [_JUNK_RUN.sub("", text.lower()).strip() for text in column.texts]
+    lengths = np.array(list(map(len, column.texts)))
+    longer = np.maximum.outer(lengths, lengths)
+    allowed = np.digitize(longer, [2, LONG_WORD])  # edits: none, one or two
+    near = process.cdist(keys, keys, scorer=OSA.distance, score_cutoff=2) <= allowed
     return bool(near.sum() == len(keys))
 
 
@@ -206,8 +219,6 @@ def _shapes(
 
     For a new shape that is the Good-Turing chance that a real value has a new one.
     """
-    if len(typed) == 0:
-        return np.zeros(0, np.bool_), np.ones(0)
     shapes = Tally.of(masks(texts))
     uses = np.bincount(shapes.codes, is_real)
     of_typed, of_meant = (uses[shapes.codes[side]] - is_real[side] for side in (typed, meant))

@@ -159,8 +159,9 @@ def folded_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
         return []
     rare, usual = np.array([merge[:2] for merge in merges]).T
     categories, fixes = _has_categories(column, merges), []
+    people = holds_people(column.distinct)
     for merge, llr in zip(merges, context_llr(column, others, rare, usual), strict=True):
-        if _may_be_two_things(column, merge):
+        if _may_be_two_things(column, merge, people):
             continue
         a, b = texts[merge.rare], texts[merge.usual]
         if not categories and re.search(IDEOGRAPH, a) and _unpunctuated(a) == _unpunctuated(b):
@@ -253,7 +254,7 @@ def _suffix_merges(column: Tally, words: pl.Series, merged: set[int]) -> Iterato
         yield _Merge(rare, usual, Difference.SUFFIX, lead)
 
 
-def _may_be_two_things(column: Tally, merge: _Merge) -> bool:
+def _may_be_two_things(column: Tally, merge: _Merge, people: bool) -> bool:
     """Whether a merge is too doubtful to suggest."""
     a, b = column.texts[merge.rare], column.texts[merge.usual]
     cells = column.counts[[merge.rare, merge.usual]]
@@ -262,10 +263,10 @@ def _may_be_two_things(column: Tally, merge: _Merge) -> bool:
     if cells.min() >= ESTABLISHED and merge.difference is Difference.MARKS:
         return merge.lead < CLEARLY_USUAL  # the answers to a question about commas
     if merge.difference is Difference.ACCENTS:
-        return holds_people(column.distinct)
+        return people
     is_respaced = a.count(" ") != b.count(" ") and a.isascii()  # De Leon and DeLeon
     is_aspirated = bool(_ASPIRATED.search(a)) != bool(_ASPIRATED.search(b))
-    if (is_respaced or is_aspirated) and holds_people(column.distinct):
+    if (is_respaced or is_aspirated) and people:
         return True
     if merge.difference is Difference.SUFFIX and _LAST_OF_A_LIST.search(f"{a}\n{b}"):
         return True

@@ -13,7 +13,7 @@ from burnish.cleaning.spelling.candidates import (
     neighbours,
     sources,
 )
-from burnish.cleaning.spelling.contents import holds_codes, name_prior
+from burnish.cleaning.spelling.contents import holds_codes, holds_english, name_prior
 from burnish.cleaning.spelling.context import context_llr
 from burnish.cleaning.spelling.edits import SHORTEST_WORD, describe, lowered
 from burnish.cleaning.spelling.letters import oddness
@@ -58,7 +58,7 @@ def word_candidates(column: Tally, use_dictionary: bool) -> CandidateSet | None:
     searched = uses[common][(words.counts[common] > 1) & (lengths[common] >= SHORTEST_WORD)].sum()
 
     texts = found["word"].gather(by_word[starts]).to_list()
-    if use_dictionary:
+    if use_dictionary and holds_english(column.distinct):
         unknown = np.flatnonzero((cells == 1) & (lengths >= SHORTEST_WORD))
         rare, known = _dictionary_pairs(words, unknown)
         everyday = np.array([english()[word] for word in known], np.float64)
