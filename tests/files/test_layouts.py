@@ -251,5 +251,48 @@ def test_a_header_that_is_a_name_short_of_every_row_is_a_warning(saved, rows_of,
 
 
 def test_a_log_shows_its_order_of_days_by_the_times_in_the_next_column(saved, rows_of):
-    lines = [f"0{day}/11/2024,{hour}:01:00,15.7" for day in (1, 2, 3) for hour in range(24)]
+    lines = [f"0{day}/11/2024,{hour}:01:00,15.7" for day in range(1, 5) for hour in range(24)]
     assert str(rows_of(saved(" / ".join(["Date,Time,Warmth", *lines])))[1][0]) == "2024-11-01"
+
+
+def test_a_note_with_a_separator_in_it_goes_with_the_notes_around_it(saved, rows_of):
+    rows = [f"A{n}A,Town {n},North,4{n},2{n}" for n in range(6)]
+    notes = ["", "Note:", "Reserves,T = some were left out", "Source: the census"]
+    assert len(rows_of(saved(" / ".join(["Code,Name,Area,People,Homes", *rows, *notes])))) == 7
+
+
+def test_an_empty_form_has_its_header_under_its_instructions(workbook, rows_of):
+    notes = [
+        ("注意：",),
+        ("1.请不要修改已有的信息",),
+        ("2.仅在蓝色区域填写",),
+        ("3.不要有空格",),
+        (),
+    ]
+    names = ("供应商ID", "第01周", "第02周", "第03周")
+    path = workbook(Data=[*notes, names, *((f"S{n:03}",) for n in range(1, 20)), ("合计", 0, 0, 0)])
+    assert rows_of(path) == [names, *((f"S{n:03}", None, None, None) for n in range(1, 20))]
+
+
+def test_a_name_for_the_rows_under_a_row_of_years_is_part_of_the_header(saved, rows_of):
+    path = saved("Period,2010,2011,2012 / Region,,, / Kent,361,367,376 / Fife,305,311,303")
+    assert rows_of(path)[:2] == [("Period Region", "2010", "2011", "2012"), ("Kent", 361, 367, 376)]
+
+
+def test_a_header_of_words_may_come_again_with_a_change(saved, rows_of):
+    lines = [
+        *(
+            "单位,姓名,考勤情况,带星号为在编",
+            "司法局,申晓定,早退,",
+            "司法局,马玲,事假,",
+            "司法局,张焱,迟到,",
+        ),
+        *(
+            "单位,姓名,考勤情况,另见附表",
+            "卫健委,邓一,病假,",
+            "卫健委,白璐,公假,",
+            "卫健委,李洋,迟到,",
+        ),
+    ]
+    table = rows_of(saved(" / ".join(lines)))
+    assert (table[0][:2], len(table)) == (("单位", "姓名"), 7)

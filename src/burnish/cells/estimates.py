@@ -36,7 +36,7 @@ _HEDGED = [
     for form, (before, after) in _HEDGES.items()
     for pattern in (f"(?:{before}) ?(.+)", f"(.+?) ?(?:{after})")
 ]
-_INNER_PLUS = re.compile(r"(.*[0-9][kKwW万]?)[+多余餘]([^-−].*)")  # 10+ years, 300多人
+_INNER_PLUS = re.compile(r"(.*[0-9][kKwW万]?)[+多余餘]([^-−].*|)")  # 10+ years, 300多人, 20多
 _RANGE = re.compile(r"(.*?[0-9].*?) ?(?:--?|[–—~〜至到]|to) ?(.*[0-9].*)")
 _BONUS = re.compile(r"(.+?) ?[·•*x×] ?1[0-9]薪")  # 15-25K·13薪 is paid thirteen times a year
 _LABEL = re.compile(r"[\u4e00-\u9fff]{1,6} ?:? ?(.+)|[A-Za-z][A-Za-z ]{1,19}: ?(.+)")
@@ -135,7 +135,7 @@ def _labelled(text: str) -> Estimate | None:
         return None
     parts = _LABEL.fullmatch(text) or _REMARK.fullmatch(text)
     amount = "".join(filter(None, parts.groups())) if parts else ""
-    found = _range(amount) or _single("labelled", amount)
+    found = _range(amount) or _hedged(amount) or _single("labelled", amount)
     return found if found and _has_plain_unit(found.high) else None
 
 

@@ -30,7 +30,7 @@ class LayoutEvidence:
     def profile(self) -> BodyProfile:
         """The body's profile, from the later of the full rows, which are data in any layout."""
         widest = max(len(row.filled) for row in self.rows)
-        wide = [row for row in self.rows if _is_wide(row)]
+        wide = [row for row in self.rows if _is_wide(row) and row.index not in self._repeats]
         full = [row for row in wide if len(row.filled) * 2 > widest]
         # A header may be far wider than a sparse body, or have a remark beside a lone column.
         after = [row for row in self.rows if wide and row.index > wide[-1].index]
@@ -104,6 +104,15 @@ class LayoutEvidence:
         return count / row.n_judged
 
     @cached_property
+    def _repeats(self) -> set[int]:
+        """The later rows that start as the first row of usual names does: a header that recurs."""
+        names = next((row for row in self.rows if _is_wide(row)), None)
+        if names is None or not _are_usual_names(names):
+            return set()
+        alike = (row for row in self.rows if row.cells[:3] == names.cells[:3])
+        return {row.index for row in alike} - {names.index}
+
+    @cached_property
     def _counts(self) -> list[Counter[str]]:
         """Each column's texts. A row that is repeated whole, as a header may be, counts once."""
         repeats = Counter(tuple(row.cells[:JUDGED_COLUMNS]) for row in self.rows)
@@ -116,16 +125,19 @@ class LayoutEvidence:
     def _recurrences(self, at: int) -> list[int]:
         """How often each of a row's texts stands elsewhere in its column.
 
-        A name may stand in two rows of one header, so the neighbours do not count.
+        A name may stand in two rows of one header, so the neighbours do not count. Nor do others,
+        for a row of usual names: a header may come again with a change in it.
         """
+        cells = self.rows[at].cells[:JUDGED_COLUMNS]
+        if not self.profile.valued and _are_usual_names(self.rows[at]):
+            return [0] * len(cells)
         near = self.rows[max(at - 1, 0) : at + 1]
         if self.profile.valued:
             near += [row for row in self.rows[at + 1 : at + 2] if not self.profile.fits_in(row)]
         distinct = {tuple(row.cells[:JUDGED_COLUMNS]) for row in near}
-        judged = enumerate(self.rows[at].cells[:JUDGED_COLUMNS])
         return [
-            self._counts[column][cell] - sum(cells[column] == cell for cells in distinct)
-            for column, cell in judged
+            self._counts[column][cell] - sum(other[column] == cell for other in distinct)
+            for column, cell in enumerate(cells)
         ]
 
     def _says_no_units(self, row: Row) -> bool:
@@ -151,3 +163,9 @@ class LayoutEvidence:
 def _is_wide(row: Row) -> bool:
     """Whether a row has more in it than a title or a setting has."""
     return len(row.filled) > 2 or (len(row.filled) == 2 and not row.is_labelled)
+
+
+def _are_usual_names(row: Row) -> bool:
+    """Whether most of a row's several cells are words that columns are often named by."""
+    cells = row.cells[:JUDGED_COLUMNS]
+    return not row.has_values and 2 * sum(map(is_usual_name, set(cells))) > len(cells) > 2

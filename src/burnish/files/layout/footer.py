@@ -35,6 +35,9 @@ def find_footnotes(grid: Grid, rows: pl.Series, profile: BodyProfile, cautious: 
         if _is_under_label(row, tail[at - 1], profile):
             continue
         if not _is_slight(row, profile):
+            is_wordy = profile.valued and not profile.fits_in(row)
+            if is_wordy and 2 * len(row.filled) < profile.width:
+                continue  # a note with a separator in it, if one stands above
             break
         is_apart = row.index > tail[at - 1].index + 1
         # In a lone column of words, only a gap tells a note from an entry.

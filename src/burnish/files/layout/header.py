@@ -65,7 +65,8 @@ def find_header(rows: list[Row], merges: Sequence[Merge], expected: Collection[s
     may be data is then set aside under them.
     """
     evidence = LayoutEvidence(rows)
-    merges = [merge for merge in merges if merge.top <= rows[-1].index]
+    # A cell that is merged down more rows than a header has names a group of the data.
+    merges = [m for m in merges if m.top <= rows[-1].index and m.bottom - m.top < MOST_LEVELS]
     if _expects_no_header(expected, rows[0]):
         return HeaderRows(rows[: _count_titles(evidence)], [])
     best = max(_layouts(evidence, merges, bool(expected)), key=lambda layout: layout.score)

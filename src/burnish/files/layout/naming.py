@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from burnish.files.grid import Merge
 from burnish.files.layout.sample import Row
+from burnish.files.layout.words import is_usual_name
 from burnish.files.names import tidy_name
 
 # Chinese characters that spaces spread over a cell's width: 地    区.
@@ -44,7 +45,9 @@ def groups_columns(upper: Row, lower: Row, merges: Sequence[Merge]) -> bool:
     if len(upper.filled) == 1:
         is_inner = upper.filled[0] > lower.filled[0]
         return is_inner and any(merge.right > merge.left for merge in own)
-    if upper.is_labelled or len(lower.filled) < 2:
+    if len(lower.filled) == 1:  # "Region" in the corner, under "Year", 2021, 2022
+        return upper.counts_up and lower.first.isalpha() and is_usual_name(lower.first)
+    if upper.is_labelled:
         return False
     if any(merge.right > merge.left for merge in own):
         return True

@@ -33,6 +33,7 @@ UNNAMED, REPEATED, VALUES_AS_NAMES = -4.0, -3.0, -3.0
 OVER_NO_CELLS, SENTENCES, USUAL_NAMES = -1.5, -1.0, 1.5
 TITLE_AS_NAMES, LABEL_AS_NAMES, GAP_UNDER_NAMES = -2.0, -1.5, -1.0
 FURTHER_LEVEL, GROUPING = -3.7, 4.2  # another row of names; the row above spans groups of them
+HEADS_A_FORM = 2.0  # several names, over a list that fills only the first column
 SPLIT_MERGE = -4.0  # a merged cell lies only partly in the header
 # Metadata: units, descriptions, numbering and rules.
 FIRST_METADATA, LATER_METADATA = -3.0, -1.5
@@ -81,6 +82,7 @@ def score_names(evidence: LayoutEvidence, start: int, stop: int, merges: Sequenc
     rows, profile = evidence.rows[start:stop], evidence.profile
     score = _score_joined(rows, profile, merges)
     score += USUAL_NAMES * _share_of_usual_names(rows[-1])
+    score += HEADS_A_FORM * (profile.width == 1 and evidence.heads_a_sparse_table(stop - 1))
     score += GAP_UNDER_NAMES * evidence.has_gap_above[stop]
     score += SPLIT_MERGE * _splits_a_merge(evidence.rows, start, stop, merges)
     for at, row in enumerate(rows, start):

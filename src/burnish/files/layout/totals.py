@@ -42,9 +42,11 @@ TOWERS, TOWERING, MANY_ROWS = 2.5, 1.5, 10  # or one this many times any of so m
 
 def find_totals(grid: Grid, rows: pl.Series, profile: BodyProfile, cautious: bool) -> list[int]:
     """The totals among the body's `rows`. If `cautious`, only those that cannot be data."""
-    if len(rows) < 2 or (profile.width == 1 and len(profile.columns) == 1 and not profile.valued):
-        return []  # in a list of words, "total" is one of them
+    if len(rows) < 2:
+        return []
     suspects = _suspects(grid, rows, profile)
+    if len(profile.columns) == 1 and not profile.valued:  # in a list of words, "total" is one
+        suspects = {at: row for at, row in suspects.items() if len(row.filled) > 1}
     if not suspects:
         return []
     labels = {at: _label(row) for at, row in suspects.items()}

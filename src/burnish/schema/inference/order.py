@@ -89,10 +89,9 @@ def day_first(
     if not differing.any():
         return None, None
     spelt, habits = day_order(column.name), _habits(column)
-    timelines = [moments, *_with_clocks(column)]
-    is_even = {
-        order: any(has_even_steps(times, DayStyle(order)) for times in timelines) for order in shown
-    }
+    is_even = {order: has_even_steps(moments, DayStyle(order)) for order in shown}
+    if is_even[True] == is_even[False] and (timed := _with_clocks(column)):
+        is_even = {order: has_even_steps(timed, DayStyle(order)) for order in shown}
     for order, spelling in ((True, "dmy"), (False, "mdy")):
         rivals[order] |= Clues.HEADER.given(spelt == spelling)
         rivals[order] |= Clues.PATTERN.given(is_even[order] and not is_even[not order])
@@ -120,16 +119,16 @@ def _shown(moments: Moments) -> dict[bool, pl.Series]:
     return {True: by_day & ~by_month, False: by_month & ~by_day}
 
 
-def _with_clocks(column: ColumnText) -> list[Moments]:
+def _with_clocks(column: ColumnText) -> Moments | None:
     """The days with their times, if the next column has those, as in many a logger's file."""
     cells = column.raw.cells
     at = cells.get_column_index(column.name)
     if at + 1 == cells.width:
-        return []
+        return None
     days, clocks = (stripped(as_text(cells.to_series(place))) for place in (at, at + 1))
     if not clocks.head(FEW).str.contains(r"^\d\d?:\d\d").all():
-        return []
-    return [take_apart((days + " " + clocks).drop_nulls())]
+        return None
+    return take_apart((days + " " + clocks).drop_nulls())
 
 
 def _habits(column: ColumnText) -> set[bool]:
