@@ -100,6 +100,9 @@ class FitJob:
         target = read_target(table[self.target], self.cleaned.raw, self.options)
 
         # Imported only now, so that a bad target is refused without the wait.
+        from burnish.search.schedule.tree_compiler import compiling_trees
+
+        compiling_trees()  # a first run starts on them while the search's libraries load
         from burnish.search.search import search
 
         result = search(table, target, self.options, self.deadline - reserve, recipe.sources)

@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 
 from burnish.features.matrix import Counts, Matrix, as_float32
 from burnish.folds import Floats, Rows
-from burnish.parallel.kernels import kernel
+from burnish.parallel.kernels import inlined, kernel
 from burnish.parallel.threads import cores, spans, thread_map
 from burnish.trees.forest import LEFT, RIGHT, TEST, THRESHOLD, Forest
+from burnish.trees.machine import pointer
 
 MOST_DEPTH = 6  # three nodes of quadrature are exact for so many columns
 NODES = as_float32([0.5 - 0.15**0.5, 0.5, 0.5 + 0.15**0.5])
@@ -54,8 +55,10 @@ class Boxes:
         conditions = np.full((len(forest.leaves), MOST_DEPTH, 4), -1, np.int32)
         columns = np.full(conditions.shape[:2], -1, np.int32)
         shares = np.ones(columns.shape, np.float32)
-        _trace_paths(forest.trees, forest.splits, owners, conditions, columns)
-        _measure_shares(np.ascontiguousarray(background.T), conditions, shares)
+        links = np.full(len(forest.splits), -1), np.full(len(forest.leaves), -1)
+        _trace_paths(forest.trees, forest.splits, owners, *links, conditions, columns)
+        met = np.empty((MOST_DEPTH, len(background)), np.float32)
+        _measure_shares(np.ascontiguousarray(background.T), conditions, met, shares)
         return cls(conditions, columns, shares, forest.leaves, int(owners.max()) + 1)
 
     @cached_property
@@ -71,7 +74,10 @@ class Boxes:
             block = np.ascontiguousarray(inputs[span].T)
             totals = np.zeros((self.n_columns, block.shape[1]))
             leaves = self.conditions, self.columns, self.shares, self.values
-            _add_shapley_values(block, outputs[span].astype(np.int32), *leaves, totals)
+            room = np.empty((MOST_DEPTH + len(NODES), block.shape[1]), np.float32)
+            met, products = room[:MOST_DEPTH], room[MOST_DEPTH:]
+            own = outputs[span].astype(np.int32)
+            _add_shapley_values(block, own, *leaves, met, products, totals)
             return totals.T
 
         blocks = spans(len(inputs), 1 + len(inputs) // BLOCK)
@@ -83,11 +89,12 @@ def _trace_paths(
     trees: NDArray[np.int32],
     splits: NDArray[np.int32],
     owners: Counts,
+    split_links: Rows,
+    leaf_links: Rows,
     conditions: NDArray[np.int32],
     columns: Counts,
 ) -> None:
     """Climb from each leaf to its root. A link is twice a split's place, plus one for its right."""
-    split_links, leaf_links = np.full(len(splits), -1), np.full(len(conditions), -1)
     first_split, first_leaf = 0, 0
     for tree in range(len(trees)):
         for split in range(first_split, first_split + trees[tree, 0]):
@@ -111,10 +118,11 @@ def _trace_paths(
             link, step = split_links[link >> 1], step + 1
 
 
-@kernel
+@inlined
 def _meet(inputs: Matrix, path: NDArray[np.int32], met: Matrix) -> None:
     """Set `met[slot, row]` to 1 where a row meets all of a slot's conditions, or else to 0."""
-    met[:] = 1
+    for cell in range(MOST_DEPTH * met.shape[1]):
+        pointer(met)[cell] = ONE
     for step in range(MOST_DEPTH):
         test, goes_right, slot = path[step, 0], path[step, 2] == 1, path[step, 3]
         if slot < 0:
@@ -127,8 +135,9 @@ def _meet(inputs: Matrix, path: NDArray[np.int32], met: Matrix) -> None:
 
 
 @kernel
-def _measure_shares(background: Matrix, conditions: NDArray[np.int32], shares: Matrix) -> None:
-    met = np.empty((MOST_DEPTH, background.shape[1]), np.float32)
+def _measure_shares(
+    background: Matrix, conditions: NDArray[np.int32], met: Matrix, shares: Matrix
+) -> None:
     for leaf in range(len(conditions)):
         _meet(background, conditions[leaf], met)
         for slot in range(MOST_DEPTH):
@@ -146,11 +155,11 @@ def _add_shapley_values(
     columns: Counts,
     shares: Matrix,
     values: Matrix,
+    met: Matrix,
+    products: Matrix,
     totals: Floats,
 ) -> None:
     n_rows = len(outputs)
-    met = np.empty((MOST_DEPTH, n_rows), np.float32)
-    products = np.empty((len(NODES), n_rows), np.float32)
     first, second, third = products[0], products[1], products[2]
     for leaf in range(len(conditions)):
         _meet(inputs, conditions[leaf], met)
@@ -177,6 +186,6 @@ def _add_shapley_values(
                     total[row] += inside if own[row] > 0 else outside
 
 
-@kernel
+@inlined
 def _inside(share: Any, node: int) -> Any:
     return NODE_WEIGHTS[node] * (ONE - share) / (NODES[node] + (ONE - NODES[node]) * share)
