@@ -265,3 +265,46 @@ def test_pivot_tables_under_one_another_are_told_apart(sheet, rows_of):
 def test_a_matrix_of_another_width_under_the_first_is_set_aside(sheet, rows_of):
     wide = [(6, 2, 60), (4, 9, 55), (5, 2, 51), (7, 6, 43)]
     assert rows_of(sheet([*wide, (), (0, 19), (1, 0), (0, 11), (34, 7)]))[1:] == wide
+
+
+def test_indented_names_show_a_heading_and_how_far_it_reaches(sheet, rows_of):
+    ages = [("Age",), ("  Young", 29, 15), ("  Old", 30, 16)]
+    path = sheet([("Label", "Leeds", "York"), ("Homes", 21, 11), *ages, ("Cars", 12, 9)])
+    assert [row[::3] for row in rows_of(path)] == [
+        ("Label", "group"),
+        ("Homes", None),
+        ("Young", "Age"),
+        ("Old", "Age"),
+        ("Cars", None),
+    ]
+
+
+def test_a_title_over_each_block_is_part_of_its_names(sheet, rows_of):
+    days = [(n, 130 - n * n, 7.5, None, n, 98 + n % 3, 2.5) for n in range(1, 7)]
+    names = ("Day", "Water", "Food", None, "Day", "Water", "Food")
+    path = sheet([(None, "First", None, None, None, "Second"), (), names, *days])
+    assert rows_of(path)[0][2:4] == ("First Food", "Second Day")
+
+
+def test_remarks_under_each_column_of_values_are_a_note(sheet, rows_of):
+    remarks = (
+        "Remark",
+        *(
+            f"Counted at the {time} of the year by the parish clerk himself"
+            for time in ("start", "end")
+        ),
+    )
+    assert rows_of(sheet([*FARMS, remarks])) == FARMS
+
+
+def test_lone_figures_under_a_very_long_table_are_workings(sheet, rows_of):
+    rows = [
+        ("Town", "Day", "Rain", "Sun"),
+        *((TOWNS[n % 11], f"D-{n}", n % 7, n % 5) for n in range(120)),
+    ]
+    assert rows_of(sheet([*rows, (None, None, 0.98, None), (None, None, 0.7, None)])) == rows
+
+
+def test_a_pivot_table_with_names_of_its_own_gives_way_to_the_data(workbook, rows_of):
+    pivot = [("Row Labels", "Flocks"), ("North", 14), ("South", 17)]
+    assert rows_of(workbook(Summary=pivot, Data=FARMS)) == FARMS

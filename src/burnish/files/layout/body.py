@@ -83,7 +83,7 @@ def find_body(
     footnotes = [row.index for row in find_footnotes(grid, rows, profile, cautious)]
     rows = without(footnotes, Message("a note under the table"))
     rows = without(_comments(grid, rows, profile), Message("a comment or a rule"))
-    if groups := find_groups(grid, rows, header.names, profile, expected):
+    if groups := find_groups(grid, rows, sample, header.names, profile, expected):
         grid, added = replace(grid, text=[*grid.text, groups.cells]), [*added, groups.name]
         what = Message('a heading, which the rows under it now have in "{name}"', name=groups.name)
         rows = without([row.index for row in groups.headings], what)

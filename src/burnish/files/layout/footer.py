@@ -8,6 +8,7 @@ from burnish.cells.kinds import WORD
 from burnish.files.grid import Grid
 from burnish.files.layout.column_kinds import LEAST_CELLS
 from burnish.files.layout.profile import BodyProfile
+from burnish.files.layout.roles import SENTENCE_BYTES
 from burnish.files.layout.sample import Row, rows_at
 from burnish.files.layout.words import NOTE
 
@@ -26,6 +27,8 @@ RECURS = -3.0  # its text stands above too, or many rows above have a lone cell 
 def find_footnotes(grid: Grid, rows: pl.Series, profile: BodyProfile, cautious: bool) -> list[Row]:
     """The notes at the end of `rows`. If `cautious`, only from one that is marked as a note."""
     last = rows_at(grid, rows.tail(2))
+    if len(last) > 1 and not cautious and _is_prose(last[-1], profile):
+        return last[-1:]
     if not _is_slight(last[-1], profile) and not _is_under_label(last[-1], last[0], profile):
         return []
     tail = rows_at(grid, rows.tail(TAIL_ROWS + 1))
@@ -67,6 +70,12 @@ def _is_slight(row: Row, profile: BodyProfile) -> bool:
     if len(row.filled) > 1 and not row.is_labelled:
         return len(row.filled) * 4 <= profile.width and bool(profile.names_in(row))
     return len(row.filled) < max(profile.width, 2) and not profile.fits_in(row)
+
+
+def _is_prose(row: Row, profile: BodyProfile) -> bool:
+    """Whether a row has only sentences where values belong, as remarks on each column are."""
+    cells = [row.cells[at] for at in profile.valued if row.cells[at]]
+    return len(cells) > 1 and all(len(cell.encode()) > SENTENCE_BYTES for cell in cells)
 
 
 def _is_under_label(row: Row, above: Row, profile: BodyProfile) -> bool:

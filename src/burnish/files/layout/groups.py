@@ -1,7 +1,7 @@
 """Headings in a table's body, such as a year over its months, which name the rows under them.
 
-A heading is one cell on a row of its own, and the table starts with one. So does a list whose
-first entry has no figures, and it takes more to tell the two apart: see `_are_headings`.
+A heading is one cell on a row of its own. So is an entry that has no figures, and it takes more
+to tell the two apart: indented names under it, or what `_are_headings` looks for.
 """
 
 from collections.abc import Collection
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from burnish.cells.text import SPACES
 from burnish.files.grid import Grid, is_blank
 from burnish.files.layout.naming import header_names
 from burnish.files.layout.profile import BodyProfile, profile_of
@@ -26,39 +27,54 @@ class Groups(NamedTuple):
 
     headings: list[Row]
     name: str
-    cells: pl.Series  # for each row of the grid, the last heading at or above it
+    cells: pl.Series  # for each row of the grid, the heading that it stands under
 
 
 def find_groups(
-    grid: Grid, rows: pl.Series, names: list[Row], profile: BodyProfile, expected: Collection[str]
+    grid: Grid,
+    rows: pl.Series,
+    sample: list[Row],
+    names: list[Row],
+    profile: BodyProfile,
+    expected: Collection[str],
 ) -> Groups | None:
     """The headings among the body's `rows`. Under a recipe, only if it has their column."""
-    if not (lone := _lone_rows(grid, rows, profile)):
+    if not (lone := _lone_rows(grid, rows, sample, profile)):
         return None
     name = final_names([*header_names(names, grid.merges), GROUP])[-1]
     places = [row.index for row in lone]
-    others = rows.filter(~rows.is_in(places))
-    if not (name in expected if expected else _are_headings(grid, lone, others)):
+    text = grid.text[lone[0].filled[0]]
+    indents = text.str.len_chars() - text.str.strip_chars_start(SPACES).str.len_chars()
+    is_under = indents > _carried_down(indents, places)
+    is_outline = is_under.gather([at + 1 for at in places]).fill_null(False).all()
+    if expected:
+        are_headings = name in expected
+    else:
+        others = rows.filter(~rows.is_in(places))
+        are_headings = is_outline or (places[0] == rows[0] and _are_headings(grid, lone, others))
+    if not are_headings:
         return None
-    blank = pl.Series(dtype=pl.String).clear(grid.height)
-    return Groups(lone, name, blank.scatter(places, [row.first for row in lone]).forward_fill())
+    cells = _carried_down(text, places).str.strip_chars(SPACES)
+    return Groups(lone, name, cells.set(~is_under.fill_null(True), None) if is_outline else cells)
 
 
-def _lone_rows(grid: Grid, rows: pl.Series, profile: BodyProfile) -> list[Row]:
-    """The rows of one cell, if they start the table, share a column and each have rows below."""
-    if len(rows) < 2 or profile.width < 2:
+def _lone_rows(grid: Grid, rows: pl.Series, sample: list[Row], profile: BodyProfile) -> list[Row]:
+    """The rows of one cell, if the `sample` has any, all share a column and each has rows below."""
+    first = next((row for row in sample if len(row.filled) == 1), None)
+    if first is None or len(rows) < 2 or profile.width < 2:
         return []
-    (first,) = rows_at(grid, [rows[0]])
-    if len(first.filled) != 1:
-        return []
-    (column,) = first.filled
-    others = [at for at in profile.used if at != column]
+    others = [at for at in profile.used if at not in first.filled]
     is_lone = reduce(and_, (is_blank(grid.text[at].gather(rows)) for at in others))
     has_no_rows = is_lone & is_lone.shift(-1, fill_value=True)
     if has_no_rows.any() or is_lone.sum() > MOST_HEADINGS:
         return []
     lone = rows_at(grid, rows.filter(is_lone))
     return lone if all(row.filled == first.filled for row in lone) else []
+
+
+def _carried_down(column: pl.Series, places: list[int]) -> pl.Series:
+    """In each row, the column's cell at the last of these places."""
+    return column.clear(len(column)).scatter(places, column.gather(places)).forward_fill()
 
 
 def _are_headings(grid: Grid, lone: list[Row], others: pl.Series) -> bool:

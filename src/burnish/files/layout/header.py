@@ -15,7 +15,7 @@ from burnish.cells.kinds import BLANK, MARKER, WORD
 from burnish.files.grid import Merge
 from burnish.files.layout.column_kinds import LEAST_CELLS
 from burnish.files.layout.evidence import LayoutEvidence
-from burnish.files.layout.naming import header_names
+from burnish.files.layout.naming import header_names, titled_blocks
 from burnish.files.layout.profile import BodyProfile
 from burnish.files.layout.roles import (
     FULL_ROW,
@@ -134,6 +134,7 @@ def _name_ends(
         upper, lower = evidence.rows[at - 1 : at + 1]
         reach = max((m.bottom for m in merges if m.top == upper.index), default=upper.index)
         is_next = lower.index <= reach + 1 or not evidence.has_gap_above[at]
+        is_next = is_next or bool(titled_blocks(upper.cells, lower.cells))
         may_be_names = exhaustive or reach > upper.index or evidence.against_data(at) > LIKELY_DATA
         if not is_next or not may_be_names or lower.cells == upper.cells:
             return

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from burnish.files.grid import Merge
 from burnish.files.layout.sample import Row
@@ -27,6 +27,8 @@ def header_names(
             level[column] = level[merge.left]
     if not merged:  # saved as text, a merged name stands only over its first column
         for upper, lower in pairwise(levels):
+            for block in titled_blocks(upper, lower):
+                upper[block.start : block.stop] = [max(upper[at] for at in block)] * len(block)
             if lower[0] and _labels_its_row(upper, lower):
                 upper[0] = ""
             for column in range(1, len(upper)):
@@ -49,7 +51,7 @@ def groups_columns(upper: Row, lower: Row, merges: Sequence[Merge]) -> bool:
         return upper.counts_up and lower.first.isalpha() and is_usual_name(lower.first)
     if upper.is_labelled:
         return False
-    if any(merge.right > merge.left for merge in own):
+    if any(merge.right > merge.left for merge in own) or titled_blocks(upper.cells, lower.cells):
         return True
     neighbours = zip(pairwise(upper.cells), pairwise(lower.cells), strict=True)
     repeated = {name for (name, next_name), (a, b) in neighbours if name == next_name and a != b}
@@ -61,6 +63,18 @@ def groups_columns(upper: Row, lower: Row, merges: Sequence[Merge]) -> bool:
         return True
     is_in_gap = any(not lower.cells[column] for column in upper.filled)
     return is_in_gap and any(not upper.cells[c] for c in lower.filled if c > upper.filled[0])
+
+
+def titled_blocks(upper: list[str], lower: list[str]) -> list[range]:
+    """The runs of names that blank columns part, if each has one title somewhere over it."""
+    runs = [
+        list(run)
+        for is_named, run in groupby(range(len(lower)), lambda at: bool(lower[at]))
+        if is_named
+    ]
+    blocks = [range(run[0], run[-1] + 1) for run in runs]
+    have_one = all(len(block) > 1 == sum(bool(upper[at]) for at in block) for block in blocks)
+    return blocks if have_one and sum(map(bool, upper)) == len(blocks) > 1 else []
 
 
 def _labels_its_row(upper: list[str], lower: list[str]) -> bool:

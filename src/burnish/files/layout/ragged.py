@@ -44,9 +44,9 @@ def check_field_counts(lines: Lines, body: Body, header: Row, remarks: Remarks) 
 
 def _check_long(body: Body, width: int, remarks: Remarks) -> None:
     grid = body.grid
-    for column in grid.text[width:]:
-        long = body.rows.filter(~is_blank(column.gather(body.rows)))
-        if len(long) * 2 > len(body.rows) and column is grid.text[width] and not body.added_names:
+    for at in range(width, len(grid.text) - len(body.added_names)):
+        long = body.rows.filter(~is_blank(grid.text[at].gather(body.rows)))
+        if len(long) * 2 > len(body.rows) and at == width:
             remarks.warn(
                 Message(
                     "The rows have more fields than the header has names. Check that each name "

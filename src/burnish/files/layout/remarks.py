@@ -30,7 +30,7 @@ class Remarks:
         """Warn that these rows are not in the table, with what they were taken for."""
         if len(rows) == 0:
             return
-        text = ", ".join(filter(None, rows_at(self.grid, [rows[0]])[0].cells))
+        text = ", ".join(filter(None, rows_at(self.grid, [rows[0]])[0].cells)).replace("\n", " ")
         self.warn(
             Message.plural(
                 'Set aside row {rows}: {what} ("{text}").',

@@ -13,7 +13,7 @@ from burnish.files.grid import Grid, GridSet
 from burnish.files.layout.profile import body_profile
 from burnish.files.layout.sample import first_rows
 from burnish.files.layout.table import NoTableError, find_table
-from burnish.files.layout.words import DASHBOARD, FRONT_MATTER, PIVOT_VALUES
+from burnish.files.layout.words import DASHBOARD, FRONT_MATTER, PIVOT_CORNER, PIVOT_VALUES
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
 from burnish.messages import Message, Names, Option
@@ -47,9 +47,10 @@ class _Sheet(NamedTuple):
 
     @property
     def is_scattered(self) -> bool:
-        """Whether it is a dashboard or a form, of which the table is a small part."""
+        """Whether it is a dashboard, a form or a pivot table that does not name its data."""
         is_small_part = self.n_rows > SHORT and self.table.cells.height < SCATTERED * self.n_rows
-        return is_small_part or bool(DASHBOARD.search(self.name))
+        has_pivots = not self.pivoted and PIVOT_CORNER.fullmatch(self.table.cells.columns[0])
+        return is_small_part or bool(has_pivots or DASHBOARD.search(self.name))
 
     def sums_up(self, other: "_Sheet") -> bool:
         """Whether another sheet looks like the data behind it."""

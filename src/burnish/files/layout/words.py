@@ -54,6 +54,10 @@ FRONT_MATTER = re.compile(
     r"|目[录錄次]|封面|索引|\w{0,4}[说說]明|简介"
 )
 DASHBOARD = re.compile(r"(?i)dashboard|[仪儀]表[盘盤板]|看板")
+# What a pivot table has over the names of its rows.
+PIVOT_CORNER = re.compile(
+    "Row Labels|行标签|列標籤|行ラベル|Zeilenbeschriftungen|Étiquettes de lignes"
+)
 # What a pivot table calls its values. The group is the column that they are worked out from.
 PIVOT_VALUES = re.compile(
     r"(?:(?:Sum|Count|Average|Max|Min) of |(?:Summe|Anzahl|Mittelwert) von |(?:Somme|Suma|Soma) de "

@@ -31,6 +31,7 @@ NAMELESS = 1.5
 MISPLACED = 1.25  # words among figures or the reverse, or cells in a column that the table lacks
 PART_FILLED = 0.75  # it has under half the cells that the others always have
 LONG_TABLE = 0.5  # and none of its many other rows is like this
+VERY_MANY_ROWS = 100  # that counts twice
 IN_DOUBT = -1.75
 
 
@@ -95,6 +96,7 @@ def _weigh(grid: Grid, rows: pl.Series, run: list[Row], profile: BodyProfile) ->
     labels = {names_statistic(row).casefold() for row in run if is_under} - {""}
     n_rows = len(run)
     score = PRIOR + SET_OFF * is_set_off + LONG_TABLE * (len(others) >= MANY_ROWS)
+    score += LONG_TABLE * (len(others) >= VERY_MANY_ROWS)
     score += STATISTIC * bool(labels) + ANOTHER_STATISTIC * (len(labels) > 1)
     are_nameless = (
         _is_nameless(r, profile) or (is_set_off and _is_wordless(r, profile)) for r in run
