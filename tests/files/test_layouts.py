@@ -296,3 +296,14 @@ def test_a_header_of_words_may_come_again_with_a_change(saved, rows_of):
     ]
     table = rows_of(saved(" / ".join(lines)))
     assert (table[0][:2], len(table)) == (("单位", "姓名"), 7)
+
+
+def test_a_header_of_two_rows_may_have_passed_through_pandas(saved, rows_of):
+    answers = " / ".join(f"{n}70,Yes,{n % 3 + 1},{3 - n % 3}" for n in range(1, 9))
+    path = saved(f"Id,Fan?,Rank them,Unnamed: 3 / ,Response,First film,Second film / {answers}")
+    assert rows_of(path)[0] == (
+        "Id",
+        "Fan? Response",
+        "Rank them First film",
+        "Rank them Second film",
+    )

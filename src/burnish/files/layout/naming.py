@@ -17,6 +17,7 @@ def header_names(
     rows: Sequence[Row], merges: Sequence[Merge], expected: Collection[str] = ()
 ) -> list[str]:
     """A name or "" for each column. A group's name comes first: "Q1 Sales"."""
+    rows = [*map(_without_placeholders, rows[:-1]), *rows[-1:]]
     levels = [list(map(tidy_name, row.cells)) for row in rows]
     places = {row.index: place for place, row in enumerate(rows)}
     merged = [merge for merge in merges if merge.top in places]
@@ -39,6 +40,7 @@ def header_names(
 
 def groups_columns(upper: Row, lower: Row, merges: Sequence[Merge]) -> bool:
     """Whether the cells of `upper` each stand over several columns of `lower`, or in its gaps."""
+    upper = _without_placeholders(upper)
     if not upper.filled or not lower.filled:
         return False
     own = [merge for merge in merges if merge.top <= upper.index <= merge.bottom]
@@ -75,6 +77,11 @@ def titled_blocks(upper: list[str], lower: list[str]) -> list[range]:
     blocks = [range(run[0], run[-1] + 1) for run in runs]
     have_one = all(len(block) > 1 == sum(bool(upper[at]) for at in block) for block in blocks)
     return blocks if have_one and sum(map(bool, upper)) == len(blocks) > 1 else []
+
+
+def _without_placeholders(row: Row) -> Row:
+    """A row with blanks for the "Unnamed: 4" that pandas gives a column under a merged name."""
+    return Row(row.index, ["" if cell.startswith("Unnamed: ") else cell for cell in row.cells])
 
 
 def _labels_its_row(upper: list[str], lower: list[str]) -> bool:
