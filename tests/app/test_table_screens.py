@@ -8,6 +8,7 @@ import xlsxwriter
 from playwright.sync_api import expect
 
 import burnish
+from burnish.app.store.project import Project
 from burnish.app.store.workspace import Workspace
 from burnish.app.transfer import MOST_BYTES
 
@@ -106,6 +107,13 @@ def test_the_sheet_the_header_and_a_type_can_be_changed(tab, tmp_path, reproduce
         tab, "clean.xlsx", pl.DataFrame({"item": ["bolt", "nut"], "code": ["7", "8"]})
     )
 
+    worked_on = Project(tab.folder)
+    tab.go("Sheet as saved")
+    tab.page.get_by_role("tab", name="May").click()
+    tab.click("In a new project")
+    expect(tab.cell(1, 1)).to_have_text("1")
+    assert worked_on.settings.options == {"sheet": "六月", "types": {"code": "text"}}
+
 
 def test_an_ambiguous_file_asks_with_its_cells_in_view(tab, file):
     tab.start(file("dates.csv", "who,when\nZoë,03/04/2024\nAnn,07/09/2024\n", "cp1252"))
@@ -177,7 +185,7 @@ def test_a_second_table_is_joined(tab, towns, file, reproduces, leeds):
     tab.go("Join")
     tab.drop(file("regions.csv", f"place,region\n{leeds},West\nYork,North\n"))
     if leeds == "leeds":
-        tab.click('Join on "town"')
+        tab.click("Join on town")
     else:
         for label, key in [("Key in this table", "town"), ("Key in the second table", "place")]:
             tab.choose(label, key)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from burnish.messages import Joined, Message, Names, Option, Words
+from burnish.messages import Joined, Message, Option, Words
 from burnish.messages.values import offered_options
 
 KINDS: dict[str, Words] = {
@@ -45,7 +45,7 @@ def answer_label(option: Option) -> Message | None:
         case "types", dict(types):
             return Message("Read it as: {kind}", kind=Joined(KINDS[k] for k in types.values()))
         case "on", list(key) | dict(key):
-            return Message("Join on {key}", key=Names(key))
+            return Message("Join on {key}", key=Joined(key))
     return None
 
 

@@ -1,6 +1,7 @@
 """Small parts that every screen is made of. Their words are shown as text, never as markup."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from nicegui import ui
@@ -82,6 +83,13 @@ def empty(icon: str, title: Words, hint: Words = "") -> ui.element:
         heading(title)
         text(hint, "aside")
     return shown
+
+
+@contextmanager
+def dialog() -> Iterator[ui.dialog]:
+    """A question over the screen. Its words and buttons go inside."""
+    with ui.dialog(value=True) as shown, ui.card().classes("card dialog"):
+        yield shown
 
 
 def toast(words: Words) -> None:

@@ -12,6 +12,7 @@ from burnish.app.grid.rows import BlockRequest, ValuesRequest
 from burnish.cells.text import as_text
 
 FITTED_ROWS, FITTED_SHARE = 200, 0.96  # a column is wide enough for this share of its first cells
+SHORT_BYTES = 14  # and for any that is as short as this
 MOST_VALUES = 200  # in a filter's list; the search box finds the others
 
 
@@ -120,4 +121,5 @@ def _long_text(column: pl.Series) -> str:
         sample, share = pl.concat([sample, column.top_k(1), column.bottom_k(1)]), 1.0
     texts = (text[:60] for text in as_text(sample).to_list() if text)
     ordered = sorted(texts, key=lambda text: len(text.encode()))  # Chinese takes more room
-    return ordered[round(share * (len(ordered) - 1))] if ordered else ""
+    n_short = sum(len(text.encode()) <= SHORT_BYTES for text in ordered)
+    return ordered[max(round(share * len(ordered)), n_short) - 1] if ordered else ""

@@ -20,7 +20,7 @@ class CellInput:
 
     name: str
     examples: pl.Series  # a cell for each row of the clean table, in a form that the model reads
-    listed: bool = False
+    listed: list[str] | None = None  # the values to choose from, the commonest first
 
     @property
     def key(self) -> str:
@@ -35,9 +35,7 @@ class CellInput:
     def draw(self, form: Form) -> None:
         """Draw its box."""
         if self.listed:
-            counts = as_text(self.examples.drop_nulls()).alias("value").value_counts()
-            values = counts.sort(-pl.col("count").cast(pl.Int64), "value")["value"].to_list()
-            form.select(self.key, self.name, values, clearable=True)
+            form.select(self.key, self.name, self.listed, clearable=True)
         elif self.examples.dtype.is_numeric():
             form.number(self.key, self.name).props("step=any")
         elif as_text(self.examples.head(SAMPLE_ROWS)).str.len_bytes().gt(SHORT_TEXT).any():
@@ -64,5 +62,13 @@ def _cell_input(name: str, model: Model, cleaned: Cleaned) -> CellInput:
     if held.kind == "number" and is_plain_number:
         return CellInput(name, clean)
     if held.kind == "text":
-        return CellInput(name, clean, listed=clean.n_unique() <= MOST_LISTED_VALUES)
-    return CellInput(name, cleaned.raw.cells[name].gather(cleaned.rows), held.kind == "boolean")
+        return CellInput(name, clean, _listed(clean))
+    saved = cleaned.raw.cells[name].gather(cleaned.rows)
+    return CellInput(name, saved, _listed(saved) if held.kind == "boolean" else None)
+
+
+def _listed(cells: pl.Series) -> list[str] | None:
+    counts = as_text(cells.drop_nulls()).alias("value").value_counts()
+    if counts.height > MOST_LISTED_VALUES:
+        return None
+    return counts.sort(["count", "value"], descending=[True, False])["value"].to_list()

@@ -57,9 +57,11 @@ class Questions:
         self._columns = list(cleaned.recipe.columns)
         self._form = Form(frame.project, "questions", DEFAULTS)
         self._aim: Aim | None = None
+        self._naming_cases: list[str] = []  # columns that may name a person or a thing
 
     async def draw(self) -> None:
         """Draw the first question, and the others once it is answered."""
+        self._naming_cases = await asyncio.to_thread(_naming_repeated_cases, self._cleaned.plain)
         with _question(1, Message("Which column do you want to predict?")):
             target = self._form.select("target", Message("Column to predict"), self._columns)
             target.on_value_change(self._take_target)
@@ -139,7 +141,7 @@ class Questions:
             Message("They are about other people or things, and here each has several rows"),
             key="group",
             label=Message("Column that names the person or thing"),
-            likely=[name for name in others if _names_repeated_cases(table[name])],
+            likely=[name for name in others if name in self._naming_cases],
             others=others,
         )
         hint = Message(
@@ -232,5 +234,6 @@ def _description(aim: Aim) -> Message:
     )
 
 
-def _names_repeated_cases(cells: pl.Series) -> bool:
-    return names_entities(cells) and cells.n_unique() < cells.count()
+def _naming_repeated_cases(table: pl.DataFrame) -> list[str]:
+    naming = (cells for cells in table if names_entities(cells))
+    return [cells.name for cells in naming if cells.n_unique() < cells.count()]

@@ -17,6 +17,7 @@ from burnish.scoring.metrics import METRICS
 
 REFRESH_SECONDS = 0.5
 LEAST_SECONDS_DRAWN = 10
+LEAST_SHARE_DRAWN = 0.03  # of the score, above it and below
 STATUS = {
     Stage.PREPARING: Message("Getting ready. A computer's first search takes longer to start."),
     Stage.SEARCHING: Message("Trying models, and tuning the best of them"),
@@ -95,7 +96,22 @@ def _score_chart(search: Search) -> Chart:
     direction = Message("higher is better") if higher_wins else Message("lower is better")
     layout = {
         "xaxis": {"range": [0, end], "title": {"text": Message("seconds")}, "zeroline": False},
-        "yaxis": {"title": {"text": direction}, "showticklabels": bool(scores), "zeroline": False},
+        "yaxis": {"title": {"text": direction}, "zeroline": False, **_score_ticks(scores)},
         "margin": {"t": 8, "r": 8, "b": 40, "l": 56},
     }
     return Chart([line], layout)
+
+
+def _score_ticks(scores: list[float]) -> dict[str, object]:
+    """Ticks that read as the figures above do, over a range in which a tiny gain looks tiny."""
+    if not scores:
+        return {"showticklabels": False}
+    low, high = min(scores), max(scores)
+    margin = max((high - low) / 4, abs(high) * LEAST_SHARE_DRAWN) or 1.0
+    ticks = [float(f"{tick:.3g}") for tick in (low - margin, (low + high) / 2, high + margin)]
+    room = margin / 4
+    return {
+        "range": [low - margin - room, high + margin + room],
+        "tickvals": ticks,
+        "ticktext": [shown(tick) for tick in ticks],
+    }

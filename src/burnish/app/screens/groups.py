@@ -53,7 +53,7 @@ def card(group: Group) -> Card:
     before, after = contrasted(group["before"], group["after"], LONGEST)
     choices = {True: Message("Accept"), False: Message("Reject")}
     if group["rule"] == Rule.CORRECTION:
-        choices = {False: Message("Take back")}
+        choices, why = {False: Message("Take back")}, rule
     elif group["tab"] == Status.FLAGGED and group["after"] is None:
         choices, after = {True: Message("Make blank"), False: Message("Keep")}, ""
     return Card(group["column"], cells, choices, why, before, after, rule)

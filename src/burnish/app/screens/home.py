@@ -3,12 +3,10 @@
 from functools import partial
 from pathlib import Path, PurePath
 
-from nicegui import ui
-
 from burnish.app.examples import example
 from burnish.app.frame import Frame
 from burnish.app.transfer import MOST_MEGABYTES, DropZone
-from burnish.app.widgets import box, button, heading, icon_button, text, text_input, toast
+from burnish.app.widgets import box, button, dialog, heading, icon_button, text, text_input, toast
 from burnish.errors import BurnishError
 from burnish.messages import Joined, Message
 
@@ -72,12 +70,12 @@ def _ask_name(frame: Frame, key: str, name: str) -> None:
         frame.workspace.open(key).rename((field.value or "").strip() or name)
         frame.redraw()
 
-    with ui.dialog(value=True) as dialog, ui.card().classes("card dialog"):
+    with dialog() as asking:
         field = text_input(Message("The project's name"), name).classes("full-width")
         field.props("autofocus").on("keydown.enter", rename)
         with box("line"):
             button(Message("Rename"), rename, primary=True)
-            button(Message("Cancel"), dialog.close, quiet=True)
+            button(Message("Cancel"), asking.close, quiet=True)
 
 
 def _discard(frame: Frame, key: str) -> None:

@@ -11,7 +11,7 @@ from burnish.app.grid.view import Mark, View
 from burnish.app.screens.parts import type_name
 from burnish.app.store.record import Decision
 from burnish.cells.text import as_text
-from burnish.cleaning.changes import RULE_TITLES
+from burnish.cleaning.changes import RULE_TITLES, Rule
 from burnish.jobs.clean.result import Cleaned
 from burnish.ledger.schema import GROUP, Status
 from burnish.messages import Message, Words
@@ -90,7 +90,10 @@ def rule_title(rule: str) -> Words:
 
 def _mark(line: dict[str, Any]) -> Mark:
     why = {"rule": rule_title(line["rule"]), "reason": line["reason"]}
-    if line["applied"]:
+    if line["rule"] == Rule.CORRECTION:
+        style = Status.CHANGED
+        note = Message("Was: {before}\n{rule}", before=line["before"] or BLANK, rule=why["rule"])
+    elif line["applied"]:
         style = Status.CHANGED
         note = Message("Was: {before}\n{rule}: {reason}", before=line["before"] or BLANK, **why)
     elif line["status"] == Status.FLAGGED:

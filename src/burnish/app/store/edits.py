@@ -17,6 +17,12 @@ NAMING_COLUMNS = frozenset({"types", "rename", "fill_down"})
 MOVING_CELLS = FINDING_THE_TABLE | {"all_sheets", "unpivot", "rename", "fill_down"}
 
 
+def has_work_on_the_table(settings: Settings) -> bool:
+    """Whether the user has said anything that holds only for these columns and cells."""
+    named_columns = NAMING_COLUMNS & settings.options.keys()
+    return bool(settings.decisions or settings.corrections or named_columns)
+
+
 def set_options(**options: Any) -> Edit:
     """Set keywords of `clean`. None, or an empty list, takes one back to its default."""
 

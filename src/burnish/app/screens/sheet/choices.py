@@ -9,7 +9,7 @@ from nicegui import ui
 from burnish.app.frame import Frame
 from burnish.app.screens.parts import History
 from burnish.app.store import edits
-from burnish.app.widgets import box, select, text_input
+from burnish.app.widgets import box, button, dialog, heading, select, text, text_input
 from burnish.files.options import ReadOptions
 from burnish.files.preview import Preview
 from burnish.messages import Message, Numbers, Words
@@ -61,16 +61,43 @@ def draw_tabs(frame: Frame, sheet: Preview) -> None:
     """A workbook's tabs. While all the sheets are stacked, they only choose which is on show."""
 
     def choose(name: str) -> None:
-        if frame.project.settings.options.get("all_sheets"):
+        settings = frame.project.settings
+        if name == sheet.sheet:
+            return
+        if settings.options.get("all_sheets"):
             _show(frame, SHEET_ON_SHOW, name)
+        elif edits.has_work_on_the_table(settings):
+            tabs.set_value(sheet.sheet)
+            _ask_before_leaving(frame, name)
         else:
-            frame.change(edits.set_options(sheet=name, header_row=None, cell_range=None))
+            frame.change(_to_sheet(name))
 
     with ui.tabs().classes("sheet-tabs") as tabs:
         for name in sheet.sheets:
             ui.tab(name)
     tabs.props('no-caps dense outside-arrows align="left" active-color="primary"')
     tabs.set_value(sheet.sheet).on_value_change(lambda event: choose(str(event.value)))
+
+
+def _to_sheet(name: str) -> edits.Edit:
+    return edits.set_options(sheet=name, header_row=None, cell_range=None)
+
+
+def _ask_before_leaving(frame: Frame, name: str) -> None:
+    """A glance at another tab should not cost the user what they did to this one."""
+
+    def start_another() -> None:
+        project = frame.workspace.create(frame.project.data, name=f"{frame.project.name} {name}")
+        project.change(_to_sheet(name))
+        frame.go("open", project)
+
+    with frame.notices, dialog() as asking:
+        heading(Message('Open the sheet "{sheet}"?', sheet=name))
+        text(Message("Your decisions and corrections belong to the sheet that is open now."))
+        with box("line"):
+            button(Message("In a new project"), start_another, primary=True)
+            button(Message("In place of this one"), partial(frame.change, _to_sheet(name)))
+            button(Message("Cancel"), asking.close, quiet=True)
 
 
 def option_select(

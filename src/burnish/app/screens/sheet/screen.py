@@ -78,6 +78,9 @@ class _SheetScreen:
             job = Job(lambda _: _loaded(self.file, options))
             try:
                 held = asked, await wait(job, Message("Opening {file}", file=self.file.name))
+            except Cancelled as error:
+                self.frame.show_failure(error)
+                return
             except BurnishError as error:
                 empty("description", Message("The file cannot be shown"), error.message)
                 return
