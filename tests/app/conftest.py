@@ -31,7 +31,9 @@ WATCH_FOR_FLAGS = r"""new MutationObserver((changes) => {
     const holder = node instanceof Text ? node.parentElement : node;
     if (!holder?.closest?.("body") || holder.closest("script, style, .code")) continue;
     if (holder.querySelector("script, style, .code")) continue;
-    const named = holder.textContent.match(/(^|\s)--[a-z][a-z-]+|\b[a-z]+_[a-z]+=/);
+    const flag = holder.textContent.match(/(^|\s)--[a-z][a-z-]+/);
+    const isReport = window !== top; // it lists the settings of its models
+    const named = flag ?? (!isReport && holder.textContent.match(/\b[a-z]+_[a-z]+=/));
     if (named) throw new Error(`A screen names ${named[0]}`);
   }
 }).observe(document, { childList: true, characterData: true, subtree: true })"""

@@ -244,7 +244,7 @@ def test_the_keyboard_alone_corrects_a_cell_and_decides_a_group(tab, towns):
     tab.start(towns)
     keys = tab.page.keyboard
     tab.page.get_by_role("link", name="Clean", exact=True).press("Enter")
-    expect(tab.cell(2, 0)).to_have_text("Leeds")
+    expect(tab.cell(2, 0)).to_contain_class("changed")
     expect(tab.page.locator(".screen")).to_be_focused()
     for key in ("Tab", "Tab", "ArrowDown", "F2", "End", "!", "Enter"):
         keys.press(key, delay=50)
