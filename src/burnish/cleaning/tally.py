@@ -83,4 +83,5 @@ def _looked_up(cells: pl.Series, distinct: pl.Series) -> Codes:
     least = values.min()
     places = np.full(values.max() - least + 2, BLANK, np.int32)
     places[values - least] = np.arange(len(values))
-    return places[(cells.cast(pl.Int64) - least).fill_null(BLANK).to_numpy()]
+    codes: Codes = places[(cells.cast(pl.Int64) - least).fill_null(BLANK).to_numpy()]
+    return codes

@@ -296,3 +296,8 @@ def test_values_written_surname_first_are_people_and_towns_with_their_regions_ar
 def test_a_rough_year_keeps_its_sign():
     cells = ["~1838", "1838", "1838", *(f"spring {year}" for year in range(1700, 1900))]
     assert among_many_typos(cells)[0] == "~1838"
+
+
+def test_chinese_spellings_that_are_about_as_common_are_no_typos(lines):
+    laughs = ["哈哈哈哈"] + ["哈哈哈哈哈"] * 70
+    assert lines({"x": [*laughs, "展博去哪了", "展播去哪了", "这段好听~~"]}) == []

@@ -210,7 +210,7 @@ def test_an_everyday_word_is_not_given_accents_unasked(lines):
 
 def test_a_comma_between_chinese_clauses_is_not_dropped(cleaned):
     cells = ["满2件,送赠品"] * 40 + ["满2件送赠品"] * 10
-    assert set(cleaned(cells)) == {"满2件,送赠品"}
+    assert set(cleaned(cells, accept=True)) == {"满2件,送赠品"}
 
 
 def test_where_spaces_part_chinese_phrases_the_commoner_spelling_wins(cleaned):
@@ -230,3 +230,29 @@ def test_comments_keep_their_own_punctuation(lines):
 def test_a_space_inside_a_chinese_amount_loses(cleaned):
     cells = ["100 万元 人民币", "20 万元 美元", "5 万元 港币"] * 9 + ["100万元人民币"]
     assert cleaned(cells)[0] == "100万元人民币"
+
+
+def test_a_space_in_a_chinese_comment_stays(lines):
+    assert lines({"x": ["看着不错 还没用", "看着不错还没用", "一般", "还行"]}) == []
+
+
+@pytest.mark.parametrize(
+    ("rare", "usual"), [("小学（初中）英语老师", "小学初中英语老师"), ("24个月", "24个月。")]
+)
+def test_parting_chinese_in_other_places_is_only_suggested(lines, rare, usual):
+    assert lines({"x": [usual] * 9 + [rare]}) == [(rare, usual, False)]
+
+
+def test_among_names_a_rarer_spelling_wins_unasked_only_over_a_fault(lines):
+    others = [f"Firm {letter}" for letter in "ABCDEFGH"]
+    found = lines({"x": ["PENCIL", "PENCIL", "Pencil", "18Th St", "18Th St", "18th St", *others]})
+    assert set(found) == {("PENCIL", "Pencil", False), ("18Th St", "18th St", True)}
+
+
+def test_the_case_of_a_letter_among_many_codes_is_only_suggested(lines):
+    found = lines({"x": [*"ABCDEFGHJKLM"] * 9 + ["a", "c"]})
+    assert found == [("a", "A", False), ("c", "C", False)]
+
+
+def test_one_shouted_cell_does_not_set_the_style(cleaned):
+    assert set(cleaned(["on the way"] * 4 + ["ON THE WAY"])) == {"on the way"}

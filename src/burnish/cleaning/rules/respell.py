@@ -8,10 +8,11 @@ import polars as pl
 from burnish.cells.text import as_text, stripped
 from burnish.cleaning.changes import Fix
 from burnish.cleaning.column import Column
+from burnish.cleaning.spelling.case import case_variants
 from burnish.cleaning.spelling.garbled import garbled
 from burnish.cleaning.spelling.synonyms import synonyms
 from burnish.cleaning.spelling.typos import typos
-from burnish.cleaning.spelling.variants import case_variants, folded_variants
+from burnish.cleaning.spelling.variants import folded_variants
 from burnish.cleaning.state import CleaningState
 from burnish.cleaning.tally import Tally
 from burnish.parallel.threads import thread_map

@@ -22,7 +22,7 @@ _HEXADECIMAL = r"(?i)^(?:(?:#|0x)[0-9a-f]+|\{?[0-9a-f-]{16,}\}?)$"
 _SURNAME_FIRST = r"^\p{Lu}[^\d,]+, ?(\p{Lu}\p{L}{2,})[^\d,]*$"
 _PEOPLE = re.compile(
     r"(?:sur|last|first|given|family|middle|full|fore|user|nick|\b[fl])[\W_]?name|e-?mail"
-    r"|name[\W_]?(?:last|first|given)|\b(?:player|author|person|employee|artist|student)s?\b|姓名|名字|昵称|作者|^姓$",
+    r"|name[\W_]?(?:last|first|given)|\b(?:player|author|person|employee|artist|student)s?\b|姓名|名字|昵称|用户名|作者|^姓$",
     re.IGNORECASE,
 )
 

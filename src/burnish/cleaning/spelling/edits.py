@@ -151,10 +151,10 @@ def _site(a: str, b: str, at: int, operation: Operation, touched: str) -> Site:
         return Site.NAME if operation == Operation.SWAP else Site.CODE
     typed, meant = _word(a, at), _word(b, at)
     if any(map(is_ideograph, touched)):
-        heard_alike = (
-            operation in (Operation.NEAR, Operation.DOUBLE) and len(meant) >= SHORTEST_CHINESE
-        )
-        return Site.MISSPELT if heard_alike and not names_a_place(a, at) else Site.WORD
+        is_drawn_out = touched * 2 in typed and touched * 2 in meant  # 哈哈哈
+        heard_alike = operation in (Operation.NEAR, Operation.DOUBLE) and not is_drawn_out
+        is_slip = heard_alike and len(meant) >= SHORTEST_CHINESE and not names_a_place(a, at)
+        return Site.MISSPELT if is_slip else Site.WORD
     if len(meant) < SHORTEST_WORD or ROMAN.fullmatch(meant):
         return Site.CODE
     shorter, longer = sorted((typed, meant), key=len)

@@ -1,4 +1,4 @@
-"""How well a spelling is formed, and whether its capitals carry meaning."""
+"""How well a spelling is formed."""
 
 import re
 import unicodedata
@@ -8,13 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from burnish.cells.folding import ABBREVIATIONS, IDEOGRAPH
-from burnish.cleaning.spelling.keys import (
-    has_double_letter,
-    is_short_recasing,
-    plain,
-    recased_words,
-)
-from burnish.matching.dictionary import english, is_english, is_everyday
+from burnish.matching.dictionary import is_english, is_everyday
 
 # A better-formed spelling wins against one with up to this many times its cells, for each point.
 POINT = 20.0
@@ -33,17 +27,9 @@ _SHORTENED = frozenset(ABBREVIATIONS.values()) | {"etc", "no", "esq", "pl", "ct"
 FEWEST_SPACED, SPACED_SHARE = 3, 0.1
 CLAUSE_MARK = 2.0  # so that a narrow comma between Chinese clauses is better than none
 SPACED_SLASH = 1 / 4  # for the spaces of C / C++, which are a style, but seldom the name's own
-COMMON_WORD = 1000  # uses in the dictionary: all and off are words, and baa hardly is
 
-# Words that a capital makes a name, and words that capitals make an abbreviation.
-_CAPITONYMS = re.compile(
-    "amazon|apple|august|bath|bill|catholic|chad|china|cologne|conservative|cork|democratic|earth"
-    "|frank|guinea|japan|jersey|job|liberal|lime|march|mark|may|mercury|mobile|nice|orange|polish"
-    "|reading|republican|rose|scotch|shell|split|swift|turkey|visa|will|windows"
-)
-_ACRONYMS = re.compile("act|aids|am|as|at|cat|in|it|led|me|oh|or|pet|pin|ram|sad|sap|sat|us|who")
 # Names such as iOS, macOS, MySQL and PhD.
-_ENDS_IN_CAPITALS = "(?:[ie]|[A-Z]?[a-z]{2,})[A-Z]{2,4}|[A-Z][a-z][A-Z]{3}|PhD|[BM]Sc"
+ENDS_IN_CAPITALS = "(?:[ie]|[A-Z]?[a-z]{2,})[A-Z]{2,4}|[A-Z][a-z][A-Z]{3}|PhD|[BM]Sc"
 
 _FAULTS = tuple(
     map(
@@ -56,11 +42,12 @@ _FAULTS = tuple(
             r"\b[A-Z]{2}[a-z]{3,}|^HTTPS?://[a-z]",  # a shift key held too long
             r"\d[：．]\d|\b[A-Z]{5,}, [A-Z][a-z]",  # 10：00, and POWELL, Trevor
             r"^[,;:/_]|[,;:/_]$",
+            r" [A-Z][a-z]{3,}\d{2}",  # a number that has run into a word: Mobile Mouse3500
             r"\d(?:St|Nd|Rd|Th)\b|[a-z]['’]S\b|[a-z]\.(?:Com|Org)\b",  # the work of title case
             r"[＋－／\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]",  # wide letters, digits and signs
             r"(?:^|\s)[\u2e80-\u9fff]\s+[\u2e80-\u9fff]",  # a name padded to a width: 张 三
             r"\d\s+[万亿元]|[万亿]元\s+[\u2e80-\u9fff]",  # inside an amount: 10 万元 人民币
-            r"[\u2e80-\u9fff][(),;:]|[(),;:][\u2e80-\u9fff]",  # Chinese has marks of its own
+            r"[\u2e80-\u9fff][(),;:!?]|[(),;:][\u2e80-\u9fff]",  # Chinese has marks of its own
             r"\([^()（）]*）|（[^()（）]*\)",
         ),
     )
@@ -73,7 +60,7 @@ _MERITS = tuple(
             r"\b[ODLodl]['’][^\W\d]{3}|[nN]['’][tT]\b",  # O'Fallon, don't
             r"^\d.*[a-z],?\s+[NS][EW]\b",  # 601 E Street NW
             r"[a-z]-[a-z]{2,4}-[A-Z]",  # Stoke-on-Trent
-            rf"\b(?:{_ENDS_IN_CAPITALS})\b",
+            rf"\b(?:{ENDS_IN_CAPITALS})\b",
             r"[À-ÖØ-öø-ɏḀ-ỿ]",
         ),
     )
@@ -86,17 +73,14 @@ _LOST_CAPITAL = re.compile(r"[A-Z]\w+,? \S*[A-Z]\w+,? (?!with|from|over|upon)[a-
 _FULL_STOP = re.compile(r"([^\W\d][a-z]+|\d{4})\.$")
 _LOANWORD = "[A-Za-z][A-Za-z0-9]*"
 _ACRONYM = re.compile(r"\b[A-Z]{3,5}\b(?!://)")
+_SHOUTED = re.compile(r"\b[A-Z]{4,}\b")
 _UNSPOKEN = re.compile(r"\b[B-DF-HJ-NP-TV-XZ]{2,5}\b")
 _CHINESE_GAP = re.compile(r"[\u2e80-\u9fff]\s+[\u2e80-\u9fff]")
-_CLAUSE_MARK = re.compile(r"(?<=[\u2e80-\u9fff])\s*[,;，；、]\s*(?=\w{2})")
+_CLAUSE_MARK = re.compile(r"(?<=[\u2e80-\u9fff])\s*[,;，；、。]\s*(?=\w{2})")
 _CAPITALISED_WORD, _SMALL_WORD = re.compile("[A-Z][a-z]"), re.compile(r"(?<![\w'’])[a-z]{2,}\b")
 _WORD = re.compile(r"\w+")
-_PARTICLES = ("de", "del", "da", "di", "du", "la", "le", "van", "von", "der")
+PARTICLES = ("de", "del", "da", "di", "du", "la", "le", "van", "von", "der")
 _MIXED_SCRIPTS = re.compile(r"[A-Za-z][Ͱ-ӿ]|[Ͱ-ӿ][A-Za-z]")
-_ORDINARY_CASE = re.compile(
-    r"[^a-z]*|\d*[A-Z]?[^A-Z]*|(?:[A-Z]+|[a-z]|[A-Z][a-z]+)(?:[A-Z][a-z]{2,})+"
-    f"|{_ENDS_IN_CAPITALS}"
-)
 
 
 class Style(NamedTuple):
@@ -111,10 +95,14 @@ def usual_style(values: pl.Series, cells: pl.Series) -> Style:
     """The style of distinct values, given the cells that each fills."""
     upper, lower = values.str.contains(r"\p{Lu}"), values.str.contains(r"\p{Ll}")
     styles = {"mixed": upper & lower, "upper": upper & ~lower, "lower": lower & ~upper}
-    case = max(styles, key=lambda style: styles[style].sum())
+    uses = {
+        style: (fits.sum(), style == "mixed", cells.filter(fits).sum())
+        for style, fits in styles.items()
+    }
+    case = max(uses, key=uses.__getitem__)
     chinese = values.str.contains(IDEOGRAPH)
     gapped = values.str.contains(_CHINESE_GAP.pattern).sum()
-    spaced = gapped >= max(FEWEST_SPACED, SPACED_SHARE * chinese.sum())
+    spaced = gapped >= max(FEWEST_SPACED, SPACED_SHARE * len(chinese.arg_true()))
     return Style(case, _loanwords(values.filter(chinese), cells.filter(chinese)), bool(spaced))
 
 
@@ -154,21 +142,24 @@ def standings(texts: Sequence[str], cells: Sequence[int], style: Style) -> list[
     acronyms = {word for text in texts if not text.isupper() for word in _acronyms(text)}
     # So are those of a word with no vowel, beside the work of title case: SD and Sd.
     titled = {word.title() for text in texts for word in _unspoken(text)}
-    most_clauses = max(map(_clause_marks, texts))
+    clauses = _clause_marks(texts)
 
-    def standing(text: str, count: int) -> float:
+    def standing(text: str, count: int, marks: int) -> float:
         points = _points(text, most_words, style)
-        points -= any(word not in text for word in acronyms) or bool(
-            titled & {*_WORD.findall(text)}
-        )
-        points -= most_clauses - _clause_marks(text)  # two clauses have run together
-        return count * _style_weight(text, style) * _lesser_merits(text, style) * POINT**points
+        is_titled = not titled.isdisjoint(_WORD.findall(text))
+        points -= is_titled or any(word not in text for word in acronyms)
+        points -= max(clauses) - marks  # two clauses have run together
+        weight = _style_weight(text, style) * _lesser_merits(text, style) * CLAUSE_MARK**marks
+        return count * weight * POINT**points
 
-    return list(map(standing, texts, cells))
+    return list(map(standing, texts, cells, clauses))
 
 
-def _clause_marks(text: str) -> int:
-    return min(len(_CLAUSE_MARK.findall(text)), MOST_FAULTS)
+def _clause_marks(texts: Sequence[str]) -> list[int]:
+    """The marks that part each text's Chinese clauses. A 、 alone may be left out: 初、高中."""
+    marks = [_CLAUSE_MARK.findall(text)[:MOST_FAULTS] for text in texts]
+    has_clauses = any(mark.strip() != "、" for own in marks for mark in own)
+    return [len(own) * has_clauses for own in marks]
 
 
 def _points(text: str, most_words: int, style: Style) -> int:
@@ -185,9 +176,10 @@ def _points(text: str, most_words: int, style: Style) -> int:
 
 def _lesser_merits(text: str, style: Style) -> float:
     words = _CAPITALISED.findall(text)[:MOST_FAULTS]
-    capitals = sum(-1 if word.lower() in _PARTICLES else 1 for word in words[1:]) + bool(words)
+    capitals = sum(-1 if word.lower() in PARTICLES else 1 for word in words[1:]) + bool(words)
     weight = CAPITAL**capitals * POSSESSIVE ** has_possessive(text)
-    weight *= CLAUSE_MARK ** _clause_marks(text)
+    if not text.isupper() and any(is_everyday(word.lower()) for word in _SHOUTED.findall(text)):
+        weight *= NEARLY  # Glorious MODEL O
     if " / " in text:
         weight *= SPACED_SLASH
     if re.search(IDEOGRAPH, text) and (len(text) <= LONGEST_PHRASE or not style.spaced):
@@ -245,47 +237,3 @@ def _acronyms(text: str) -> list[str]:
 def _unspoken(text: str) -> list[str]:
     """Its words in capitals that have no vowel and shorten no word: HTML, but not BLVD."""
     return [word for word in _UNSPOKEN.findall(text) if word.lower() not in _SHORTENED]
-
-
-def is_case_meant(groups: Sequence[Sequence[tuple[str, int]]]) -> bool:
-    """Whether a column's values that differ by case alone, given with their cells, are codes.
-
-    Carelessness gives capitals, small letters or title case, and gives them to a minority. It does
-    not give aBcDx, nor as many t as T.
-    """
-    cells = odd = 0
-    for group in groups:
-        usual, most = max(group, key=lambda member: member[1])
-        for text, count in group:
-            cells += count
-            others = (other for other, _ in group if other != text)
-            words = {word for other in others for word, _ in recased_words(text, other)}
-            short = len(plain(text)) == 1 or (len(text) <= 3 and has_double_letter(text))
-            irregular = not all(map(_ORDINARY_CASE.fullmatch, words))
-            odd += count * (irregular or (short and text != usual and count * 3 > most))
-    return odd * 5 > cells
-
-
-def are_two_words(a: str, b: str) -> bool:
-    """Whether values that differ by case alone can be two words: Polish and polish, US and us."""
-    if not (a.islower() or b.islower()):
-        return False
-    if a.isupper() or b.isupper():
-        return bool(_ACRONYMS.fullmatch(a.lower()))
-    return bool(_CAPITONYMS.fullmatch(a.lower()))
-
-
-def are_grades(a: str, b: str) -> bool:
-    """Whether two short values differ in case as genotypes and ratings do: Aa, AA; Baa, BAA."""
-    is_doubled = is_short_recasing(a, b) and has_double_letter(a)
-    return is_doubled and english().get(a.lower(), 0) < COMMON_WORD
-
-
-def differ_inside_a_name(a: str, b: str) -> bool:
-    """As Macdonald and MacDonald do, or de la Rosa and De La Rosa."""
-    if any(text.isupper() or text.islower() for text in (a, b)):
-        return False
-    return any(
-        x.lower() in _PARTICLES or (x[1:] != y[1:] and not (x.isupper() or y.isupper()))
-        for x, y in recased_words(a, b)
-    )

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from rapidfuzz.distance import Prefix
 
+from burnish.cells.folding import IDEOGRAPH
 from burnish.cleaning.spelling.candidates import (
     COMMONER,
     CandidateSet,
@@ -27,7 +28,8 @@ COMMON_MASK = 0.1  # of the values, for a mask to be one of the column's formats
 _IN_CAPITALS = (
     r"\b(?:[A-Z]{3,}[a-rt-z]|[A-Z]{2,}[a-z][A-Z]{2,}|[A-Z]{3,}[a-z][A-Z]|[A-LN-Z]?[a-z][A-Z]{4,})\b"
 )
-_MEANT = r"^-?[\d.]+e[-+]?\d$|://"  # the small letter of 28e4, or of an id in a link
+# The small letter of 28e4 or of an id in a link, and whatever is written among Chinese: 好听~~
+_MEANT = r"^-?[\d.]+e[-+]?\d$|://|" + IDEOGRAPH
 _RUN = f"^[{JUNK}]{{2,}}|[{JUNK}]{{2,}}$"
 _STRAYS = tuple(map(re.compile, (_RUN, r"(?<=[A-Z]{2})[a-z]|[a-z](?=[A-Z]{2})", "[a-z]")))
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Hamming
 
+from burnish.cells.folding import IDEOGRAPH
 from burnish.cleaning.spelling.candidates import (
     COMMONER,
     MOST_SOURCES,
@@ -147,6 +148,8 @@ def _pairs(keys: pl.Series, counts: Counts, common: Counts, stuck: str) -> Count
     kept = ~np.where(is_replaced, is_dense, has_dense_lengths)
     kept &= ~is_replaced | (b.str.len_chars() > 1).to_numpy()  # nothing is left of the value
     kept &= lettered | (counts[meant] >= COMMONER)
+    # No dictionary says which of two Chinese spellings is the slip, so their counts must.
+    kept &= ~b.str.contains(IDEOGRAPH).to_numpy() | (counts[meant] >= COMMONER * counts[typed])
     kept &= ~keys.gather(typed).str.contains(_AMOUNT).to_numpy()
     return np.compress(kept, pairs, axis=1)
 

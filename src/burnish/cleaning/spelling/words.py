@@ -26,6 +26,7 @@ _SPELT = r"[^\W_\u0530-\u1dff\u2000-\U0010ffff]"  # one character of such a word
 SHORTEST_SOURCE = 3  # letters
 SHORTEST_LOOKED_UP = 6  # letters; most names are near some shorter word
 DETECTABLE_IN_SHORT = 0.1  # of the slips of a short word, as most give a word or a code
+LONGEST_ACRONYM = 6  # letters
 MOST_LOOKED_UP = 2000  # unknown words of a column that are sought in the dictionary
 EVERYDAY = 1000  # uses in the dictionary, at which a word is half as likely as one of the column's
 
@@ -74,6 +75,8 @@ def word_candidates(column: Tally, use_dictionary: bool) -> CandidateSet | None:
             if word == value and usual < len(words.counts):
                 continue  # it was judged as a whole value, with its row
             if _is_a_term(word, new, value) or ("://" in value and not use_dictionary):
+                continue
+            if usual < len(words.counts) and _is_a_name_in_prose(word, texts[usual], value):
                 continue
             if _may_have_crossed(word.lower(), new.lower(), lone_beside[:, place].tolist()):
                 continue
@@ -126,9 +129,16 @@ def _with_word(value: str, typed: str, meant: str) -> str:
 
 def _is_a_term(typed: str, meant: str, value: str) -> bool:
     """Whether a word is an acronym among small letters, or has run into a term: LinuxC#."""
-    if typed.isupper() and len(typed) <= SHORTEST_WORD and re.search("[a-z]{2}", value):
+    is_acronym = len(typed) <= LONGEST_ACRONYM and re.search("[A-Z]{3}", typed)
+    if is_acronym and re.search("[a-z]{2}", value):
         return True
     return typed[:-1] == meant and typed[-1].isupper() and bool(re.search(f"{typed}[#+/]", value))
+
+
+def _is_a_name_in_prose(typed: str, usual: str, value: str) -> bool:
+    """Whether a word has a capital inside a sentence, where its neighbour has none: Rolfe, role."""
+    is_prose = len(re.findall(r"\b[a-z]+\b", value)) * 2 > len(value.split())
+    return is_prose and typed.istitle() and usual.islower() and not value.startswith(typed)
 
 
 def _may_have_crossed(typed: str, meant: str, lone_beside: list[bool]) -> bool:
