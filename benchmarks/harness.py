@@ -28,13 +28,14 @@ class Case:
     ours: Prepare
     peer_name: str = ""
     peer: Prepare | None = None
+    is_repeated: bool = True  # not where a second run would find the first one's work done
 
 
 def main(cases: Sequence[Case]) -> None:
     """Print a Markdown table of the cases whose names hold all the words on the command line."""
     if sys.argv[1:2] == ["--side"]:
         case = cases[int(sys.argv[2])]
-        _measure(getattr(case, sys.argv[3]))
+        _measure(getattr(case, sys.argv[3]), case.is_repeated)
         return
     print("| Job | Seconds | Peak MB | Peer | Its seconds | Its peak MB | Speed-up |")
     print("|---|--:|--:|---|--:|--:|--:|")
@@ -56,13 +57,17 @@ def _side(number: int, side: str) -> tuple[float, float]:
     return float(seconds), float(peak)
 
 
-def _measure(prepare: Prepare) -> None:
+def _measure(prepare: Prepare, is_repeated: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         job = prepare(Path(scratch))
         runs = [_once(job)]
-        while runs[-1][0] < SLOW and len(runs) < (10 if min(runs)[0] < QUICK else 2):
+        while is_repeated and _wants_another([seconds for seconds, _ in runs]):
             runs.append(_once(job))
     print(min(runs)[0], runs[-1][1])
+
+
+def _wants_another(times: list[float]) -> bool:
+    return times[-1] < SLOW and len(times) < (10 if min(times) < QUICK else 2)
 
 
 def _once(job: Callable[[], object] | Sequence[object]) -> tuple[float, float]:

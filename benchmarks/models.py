@@ -1,4 +1,4 @@
-"""Fitting and predicting, from Python and from the command line.
+"""Fitting, from Python and from the command line.
 
 A fit's seconds show how well `time` holds. Its peer is AutoGluon, by error: see docs/benchmarks.md.
 """
@@ -96,30 +96,11 @@ def cold(scratch):
     return running(partial(flats, 200), 5)(scratch)
 
 
-def predicting(make, rows, face):
-    def prepare(scratch):
-        burnish.fit(make(5000), "y", trials=5).save(saved := scratch / "model.burnish")
-        table = make(max(rows, 200))[:rows]
-        if face in ("predict", "evaluate"):
-            table.write_csv(new := scratch / "new.csv")
-            return [
-                face,
-                saved,
-                new,
-                "--out",
-                scratch / ("out.csv" if face == "predict" else "out.html"),
-            ]
-        return partial(
-            burnish.load(saved).predict, table.to_pandas() if face == "pandas" else table
-        )
-
-    return prepare
-
-
 SIZES = (200, 20_000, 200_000)
 CASES = [
     Case("--help", lambda scratch: ["--help"]),
-    Case("run --time 5, 200 rows, cold start", cold),
+    Case("run --time 5, 200 rows, cold start", cold, is_repeated=False),
+    Case("run --time 5, 200 rows, warm start", running(partial(flats, 200), 5)),
     *(Case(f"fit, time=10, {rows:,} rows", fitting(partial(flats, rows), 10)) for rows in SIZES),
     *(Case(f"run --time 15, {rows:,} rows", running(partial(flats, rows), 15)) for rows in SIZES),
     Case("fit, time=10, 20,000 rows, pandas", fitting(lambda: flats(20_000).to_pandas(), 10)),
@@ -132,15 +113,6 @@ CASES = [
         "fit, trials=5, 500 rows", lambda scratch: partial(burnish.fit, flats(500), "y", trials=5)
     ),
     Case("fit, time=60, 1,000,000 × 50", fitting(partial(numbers, 1_000_000), 60)),
-    Case("model.predict, 1 row", predicting(flats, 1, "polars")),
-    Case("model.predict, 1 row of 50 columns", predicting(numbers, 1, "polars")),
-    Case("model.predict, 1 row of 50 columns, pandas", predicting(numbers, 1, "pandas")),
-    *(Case(f"model.predict, {rows:,} rows", predicting(flats, rows, "polars")) for rows in SIZES),
-    *(
-        Case(f"predict command, {rows:,} rows", predicting(flats, rows, "predict"))
-        for rows in SIZES
-    ),
-    Case("evaluate command, 20,000 rows", predicting(flats, 20_000, "evaluate")),
 ]
 
 if __name__ == "__main__":

@@ -70,6 +70,13 @@ def comparing(n_rows: int, _: Path) -> Callable[[], object]:
     return lambda: burnish.evaluate(model, rows, by=["Gender", "Age"], against=model)
 
 
+def comparing_command(n_rows: int, folder: Path) -> list[object]:
+    fitted().save(model := folder / "model.burnish")
+    customers(n_rows, "churn_next_month.csv").write_csv(rows := folder / "rows.csv")
+    flags = ["--by", "Gender", "--by", "Age", "--against", model]
+    return ["evaluate", model, rows, *flags, "--out", folder / "evaluation.html"]
+
+
 CASES = [
     Case("explain, first use", first_use),
     Case("explain 1 row", partial(explaining, 1)),
@@ -79,6 +86,8 @@ CASES = [
     Case("burnish predict --reasons 3, 200,000 rows", partial(call_list, 200_000)),
     Case("evaluate by two columns and against, 800 rows", partial(comparing, 800)),
     Case("evaluate by two columns and against, 200,000 rows", partial(comparing, 200_000)),
+    Case("burnish evaluate, the same, 800 rows", partial(comparing_command, 800)),
+    Case("burnish evaluate, the same, 200,000 rows", partial(comparing_command, 200_000)),
 ]
 
 if __name__ == "__main__":

@@ -32,11 +32,11 @@ class BaggedTrees(TreeEnsemble):
         draws, most = self.max_samples, np.inf if self.bootstrap else len(y)
         if self.oob_score and not self.bootstrap:
             raise BurnishError("An out-of-bag score needs bootstrap=True.")
+        if draws is not None:
+            draws = int(check_count_or_share("max_samples", draws, len(y), 1, most))
         sampling = replace(
             sampling,
-            rows=None
-            if draws is None
-            else int(check_count_or_share("max_samples", draws, len(y), 1, most)),
+            rows=draws,
             replace_rows=bool(self.bootstrap),
             balanced=getattr(self, "class_weight", None) == "balanced_subsample",
         )

@@ -74,10 +74,8 @@ class LDA(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, Ba
         classes, labels = read_classes(y, len(table))
         most = min(max(len(classes) - 1, 1), table.shape[1])
         requested = most if self.n_components is None else self.n_components
-        count, tolerance = (
-            check_integer("n_components", requested, 1, most),
-            check_number("tol", self.tol),
-        )
+        count = check_integer("n_components", requested, 1, most)
+        tolerance = check_number("tol", self.tol)
         self._fitted = fitted = fit_lda(
             table, labels, priors=self.priors, shrinkage=self.shrinkage, tolerance=tolerance
         )

@@ -47,11 +47,8 @@ class _ColumnEncoding:
 
     def placed(self, codes: Codes) -> Codes:
         """The output column of each code."""
-        return (
-            codes
-            if self.dropped is None and not self.infrequent.any()
-            else self.indices.take(codes)
-        )
+        is_one_to_one = self.dropped is None and not self.infrequent.any()
+        return codes if is_one_to_one else self.indices.take(codes)
 
 
 class OneHotEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -209,11 +206,8 @@ class OneHotEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         codes = levels.codes(column.cells)
         if self.handle_unknown in ("error", "warn") and codes.max() == levels.other:
             unknown = column.cells.filter(codes == levels.other).unique(maintain_order=True)
-            name = (
-                f'"{self.feature_names_in_[index]}"'
-                if hasattr(self, "feature_names_in_")
-                else index
-            )
+            has_names = hasattr(self, "feature_names_in_")
+            name = f'"{self.feature_names_in_[index]}"' if has_names else index
             message = Message(
                 "Found unknown categories {values} in column {column}.",
                 values=Names(unknown),
@@ -231,15 +225,12 @@ class OneHotEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if self.min_frequency is None and self.max_categories is None:
             return np.zeros(count, np.bool_)
         counts = np.bincount(codes, minlength=count)[:count]
-        least = self.min_frequency
-        infrequent = counts < (
-            0 if least is None else check_count_or_share("min_frequency", least, len(codes))
-        )
-        most = (
-            math.inf
-            if self.max_categories is None
-            else check_integer("max_categories", self.max_categories)
-        )
+        least, most = 0.0, math.inf
+        if self.min_frequency is not None:
+            least = check_count_or_share("min_frequency", self.min_frequency, len(codes))
+        if self.max_categories is not None:
+            most = check_integer("max_categories", self.max_categories)
+        infrequent = counts < least
         if (~infrequent).sum() >= most:
             infrequent[np.argsort(counts, kind="stable")[: count - int(most) + 1]] = True
         return infrequent

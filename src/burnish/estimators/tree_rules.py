@@ -89,9 +89,9 @@ def class_weights(requested: Any, classes: NDArray[Any], y: NDArray[Any]) -> NDA
 
 
 def _max_features(requested: Any, columns: int) -> int | None:
+    if requested is None:
+        return None
     if isinstance(requested, str):
         rule = MAX_FEATURES[check_choice("max_features", requested, MAX_FEATURES)]
         return max(1, int(rule(columns)))
-    return (
-        None if requested is None else int(check_count_or_share("max_features", requested, columns))
-    )
+    return int(check_count_or_share("max_features", requested, columns))

@@ -157,12 +157,11 @@ def _cross(
     n_rows, width = crossed.shape
     nan, inf, zero = np.float32(np.nan), np.float32(np.inf), np.float32(0)
     for block in range(0, n_rows, CACHED_ROWS):
+        end = block + CACHED_ROWS if block + CACHED_ROWS < n_rows else n_rows
         for k in range(len(recipes)):
             recipe = ahead(pointer(recipes), 6 * k)
             operation, relative_to = recipe[0], recipe[3]
-            for row in range(
-                block, block + CACHED_ROWS if block + CACHED_ROWS < n_rows else n_rows
-            ):
+            for row in range(block, end):
                 cells = ahead(pointer(crossed), row * width)
                 left, right = cells[recipe[1]], cells[recipe[2]]
                 if operation == LOOK_UP:

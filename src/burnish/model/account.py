@@ -91,11 +91,8 @@ def page(
     more: Sequence[Section] = (),
 ) -> Page:
     """The full report. `reasons` comes from the explainer, and `more` from cleaning."""
-    target_spec, types, assessment = (
-        pipeline.target_spec,
-        pipeline.recipe.types,
-        findings.assessment,
-    )
+    target_spec, types = pipeline.target_spec, pipeline.recipe.types
+    assessment = findings.assessment
     judged = verdict(target_spec, findings)
     advice = [block for block in judged if _is_for_the_analyst(block)]
     goodness = [block for block in judged if block not in advice]

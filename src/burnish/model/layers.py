@@ -111,10 +111,8 @@ def _forward(
         rows = BLOCK if first + BLOCK < n_rows else n_rows - first
         inputs, units = pointer(scratch), ahead(pointer(scratch), scratch.shape[1] * stride)
         for row in range(rows):
-            given, copy = (
-                ahead(pointer(matrix), (first + row) * n_columns),
-                ahead(inputs, row * stride),
-            )
+            given = ahead(pointer(matrix), (first + row) * n_columns)
+            copy = ahead(inputs, row * stride)
             for column in range(n_columns):
                 copy[column] = given[column]
 

@@ -66,9 +66,7 @@ class Trees:
     forest: Forest
 
     def __call__(self, matrix: Matrix) -> Matrix:
-        return self.forest.predict_dense(np.ascontiguousarray(matrix, np.float32)).astype(
-            np.float32
-        )
+        return as_float32(self.forest.predict_dense(np.ascontiguousarray(matrix, np.float32)))
 
 
 @dataclass(frozen=True)

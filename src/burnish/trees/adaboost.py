@@ -24,9 +24,7 @@ from burnish.trees.matrix import BLOCK_CELLS, Matrix
 from burnish.trees.tree import GrownTrees, TrainingSet, TreeParams, draw_seeds, row_weights
 
 Floats = NDArray[np.float64]
-LEAST_WEIGHT = np.finfo(
-    np.float64
-).eps  # a row that underflowed to no weight could never regain any
+LEAST_WEIGHT = np.finfo(float).eps  # a row that underflowed to no weight could never regain any
 # Each takes a row's error as a share of the largest.
 LOSSES: dict[str, Callable[[Floats], Floats]] = {
     "linear": lambda errors: errors,
@@ -53,9 +51,11 @@ class Boosted:
 
     def median(self, X: Matrix, threads: int | None = None, trees: int | None = None) -> Floats:
         """A regressor's predictions: the weighted median of its trees, or of the first so many."""
-        count, layout = len(self.weights[:trees]), self.members.trees[:trees].copy()
-        layout[:, 2] = range(count)
-        apart = replace(self.members, trees=layout, base=np.zeros(count), divisor=1.0)
+        count = len(self.weights[:trees])
+        voters = self.members.part(0, count)
+        layout = voters.trees.copy()
+        layout[:, 2] = range(count)  # each tree gets an output of its own
+        apart = replace(voters, trees=layout, base=np.zeros(count))
         blocks = spans(X.shape[0], 1 + 2 * X.shape[0] * count // BLOCK_CELLS)
         medians = thread_map(
             lambda span: _medians(apart.predict(X[span], 1), self.weights[:count]), blocks, threads
@@ -95,9 +95,8 @@ def fit_adaboost(
         exact = replace(rules or TreeParams(depth=1), exact=True)
         boosting = _samme(training, start, exact, rate, random)
     else:
-        boosting = _r2(
-            training, X, start, rules or TreeParams(depth=3), rate, loss, random, threads
-        )
+        rules = rules or TreeParams(depth=3)
+        boosting = _r2(training, X, start, rules, rate, loss, random, threads)
     rounds = []
     for fitted in islice(boosting, trees):
         rounds.append(fitted)
@@ -177,9 +176,8 @@ def _r2(
         tree = training.grow(counts, rules, draw_seeds(random, 1))
         predictions = training.forest([tree]).predict(X, threads)[:, 0] - training.base
         # A leaf is float32, so a target that rounds to it has been met exactly.
-        residuals = (
-            np.abs(predictions.astype(np.float32) - training.targets.astype(np.float32)) * counted
-        )
+        misses = predictions.astype(np.float32) - training.targets.astype(np.float32)
+        residuals = np.abs(misses) * counted
         losses = LOSSES[loss](residuals.astype(np.float64) / (residuals.max() or 1))
         error = float((weights * losses).sum())
         if not 0 < error < 0.5:

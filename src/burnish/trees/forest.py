@@ -102,10 +102,14 @@ class Forest:
 
     def tree(self, number: int) -> Self:
         """One tree, whose prediction is `base` plus its leaf."""
-        (split, leaf), (split_end, leaf_end) = self._starts[number : number + 2]
+        return self.part(number, number + 1)
+
+    def part(self, start: int, stop: int) -> Self:
+        """The trees from `start` to before `stop`, whose leaves are added up and not divided."""
+        (split, leaf), (split_end, leaf_end) = self._starts[[start, stop]]
         return replace(
             self,
-            trees=self.trees[number : number + 1],
+            trees=self.trees[start:stop],
             splits=self.splits[split:split_end],
             leaves=self.leaves[leaf:leaf_end],
             divisor=1.0,

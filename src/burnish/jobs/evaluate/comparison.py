@@ -25,12 +25,11 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
         interval = Message(
             "{low} to {high}", low=signed(comparison.low), high=signed(comparison.high)
         )
+    difference = signed(comparison.difference) if isfinite(comparison.difference) else ""
     figures: dict[Message, Words] = {
         Message("{metric} of this model", metric=metric): shown(comparison.score),
         Message("{metric} of the other", metric=metric): shown(comparison.other_score),
-        Message("Difference"): signed(comparison.difference)
-        if isfinite(comparison.difference)
-        else "",
+        Message("Difference"): difference,
         Message("95% interval of the difference"): interval,
     }
     fairness = Message("The comparison is fair only if neither model learnt from these rows.")

@@ -14,12 +14,9 @@ import polars as pl
 from burnish.features.matrix import Counts, Features, Matrix, as_float32
 from burnish.folds import Floats
 from burnish.model.ensemble import Ensemble, FoldModel
-from burnish.model.pipeline import Pipeline
+from burnish.model.pipeline import CHUNK_CELLS, THREADED_ROWS, Pipeline
 from burnish.parallel.blas import single_threaded
 from burnish.parallel.threads import cores, spans, thread_map
-
-CHUNK_CELLS = 200_000  # of points that are predicted at once
-THREADED_POINTS = 400  # fewer are predicted sooner than a thread starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +63,7 @@ class PointSpace:
 
     def answers(self, points: Matrix) -> Floats:
         """The model's values or probabilities at the points, shape (points, outputs)."""
-        n_threads = min(cores(), len(points) // THREADED_POINTS)
+        n_threads = min(cores(), len(points) // THREADED_ROWS)
         chunks = spans(len(points), max(n_threads, points.size // CHUNK_CELLS))
         return self._answers([(self._ensemble, points[span]) for span in chunks])
 
