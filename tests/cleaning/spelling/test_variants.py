@@ -1,4 +1,7 @@
+import polars as pl
 import pytest
+
+import burnish
 
 
 @pytest.mark.parametrize(
@@ -232,8 +235,9 @@ def test_a_space_inside_a_chinese_amount_loses(cleaned):
     assert cleaned(cells)[0] == "100万元人民币"
 
 
-def test_a_space_in_a_chinese_comment_stays(lines):
-    assert lines({"x": ["看着不错 还没用", "看着不错还没用", "一般", "还行"]}) == []
+def test_among_rare_values_only_a_space_that_pads_chinese_is_dropped_unasked(lines):
+    found = lines({"x": ["看着不错 还没用", "看着不错还没用", "张 三", "张三", "一般", "还行"]})
+    assert found == [("看着不错 还没用", "看着不错还没用", False), ("张 三", "张三", True)]
 
 
 @pytest.mark.parametrize(
@@ -256,3 +260,25 @@ def test_the_case_of_a_letter_among_many_codes_is_only_suggested(lines):
 
 def test_one_shouted_cell_does_not_set_the_style(cleaned):
     assert set(cleaned(["on the way"] * 4 + ["ON THE WAY"])) == {"on the way"}
+
+
+def test_a_list_of_directions_is_not_their_compound(lines):
+    table = {"facing": ["东南"] * 25 + ["东 南"] * 9 + ["南 西 北"] * 40 + ["南 西北"] * 2}
+    assert lines(table) == []
+    recipe = burnish.clean(pl.DataFrame({"facing": ["东南"] * 9})).recipe
+    assert burnish.clean({"facing": "东 南"}, recipe=recipe).table.item() == "东 南"
+
+
+@pytest.mark.parametrize(
+    ("rare", "usual"), [("South Korea", "SouthKorea"), ("Mary (Ann)", "Mary Ann")]
+)
+def test_losing_a_space_or_brackets_is_only_suggested(lines, rare, usual):
+    assert lines({"x": [usual] * 30 + [rare]}) == [(rare, usual, False)]
+
+
+def test_a_column_in_small_letters_keeps_them(cleaned):
+    assert cleaned(["Rowan", "rowan", "ann", "bo", "cy"], accept=True)[0] == "rowan"
+
+
+def test_the_stop_of_a_word_with_no_vowel_is_no_stray(cleaned):
+    assert set(cleaned(["Wm."] * 9 + ["Wm"] * 2)) == {"Wm."}

@@ -9,8 +9,12 @@ import polars as pl
 from burnish.cells.text import each_once
 from burnish.cleaning.changes import Fix, Rule
 from burnish.cleaning.column import Column
-from burnish.cleaning.spelling.keys import bare, case_may_matter, is_short_recasing
-from burnish.matching.keyboard import ADDRESS
+from burnish.cleaning.spelling.keys import (
+    bare,
+    case_may_matter,
+    is_short_recasing,
+    marks_may_matter,
+)
 from burnish.messages import Message
 from burnish.schema.column_type import ColumnType
 
@@ -118,7 +122,7 @@ class Step:
         usual = None if text in self._values else self._by_letters.get(bare(text))
         if usual is None or case_may_matter(text, usual) or is_short_recasing(text, usual):
             return None
-        if ADDRESS.search(usual) and text.lower() != usual.lower():
+        if marks_may_matter(text, usual):
             return None
         return Fix(text, usual, Rule.VARIANT, Message("a variant of a value in the recipe"), True)
 

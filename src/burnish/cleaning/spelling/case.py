@@ -22,6 +22,7 @@ from burnish.cleaning.spelling.keys import (
     case_may_matter,
     has_double_letter,
     is_short_recasing,
+    marks_may_matter,
     plain,
     recased_words,
 )
@@ -76,6 +77,7 @@ def case_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
         Merge(rare, usual, Difference.CASE, lead)
         for rare, usual, lead in to_best(column, groups)
         if not case_may_matter(texts[rare], texts[usual])
+        if not marks_may_matter(texts[rare], texts[usual])
         if not _are_grades(texts[rare], texts[usual])
     ]
     other_words = _other_words(column, others, merges)
@@ -87,17 +89,22 @@ def case_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
             continue
         if merge in other_words and merge.lead < LONE_SLIP:
             continue
-        if not categories and _CHINESE_WORDS.findall(a) != _CHINESE_WORDS.findall(b):
-            continue  # in two people's comments a space may stand for a comma
         # One short pair may be two things. Several show that a column of few is careless of case.
         is_careless = len(merges) > 1 and (len(a) > 1 or len(counts) <= FEW_LETTERS)
         doubtful = is_short_recasing(a, b) and len(a) <= SHORT and not is_careless
         doubtful |= inner and not (categories and merge.lead >= CLEARLY_USUAL)
         doubtful |= merge in other_words
+        doubtful |= not categories and _parts_other_phrases(a, b)
         if not categories and plain(a) != plain(b):
             doubtful |= not _is_plainly_better(column, merge)
         fixes.append(as_fix(column, merge, not doubtful))
     return fixes
+
+
+def _parts_other_phrases(a: str, b: str) -> bool:
+    """Whether a space among Chinese may stand for a comma. In 张 三 it only pads a name."""
+    phrases = _CHINESE_WORDS.findall(a), _CHINESE_WORDS.findall(b)
+    return phrases[0] != phrases[1] and any(len(phrase) > 1 for phrase in phrases[0])
 
 
 def _is_plainly_better(column: Tally, merge: Merge) -> bool:

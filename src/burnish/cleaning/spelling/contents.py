@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from burnish.cells.folding import IDEOGRAPH
 from burnish.cleaning.spelling.channel import Floats
 from burnish.cleaning.spelling.edits import Edit, Operation, Site
 from burnish.matching.dictionary import is_everyday
@@ -20,9 +21,11 @@ FEWEST_WORDS, EVERYDAY_SHARE = 30, 0.7  # with a smaller share of everyday words
 ENGLISH_SHARE = 0.1  # with a smaller one, they are not English
 _HEXADECIMAL = r"(?i)^(?:(?:#|0x)[0-9a-f]+|\{?[0-9a-f-]{16,}\}?)$"
 _SURNAME_FIRST = r"^\p{Lu}[^\d,]+, ?(\p{Lu}\p{L}{2,})[^\d,]*$"
+_ROLES = "player|author|person|employee|artist|student|actor|director|patient|passenger"
 _PEOPLE = re.compile(
     r"(?:sur|last|first|given|family|middle|full|fore|user|nick|\b[fl])[\W_]?name|e-?mail"
-    r"|name[\W_]?(?:last|first|given)|\b(?:player|author|person|employee|artist|student)s?\b|姓名|名字|昵称|用户名|作者|^姓$",
+    rf"|name[\W_]?(?:last|first|given)|\b(?:{_ROLES})s?\b|(?:{_ROLES}|character)[\W_]?name"
+    "|导演|演员|联系人|姓名|名字|昵称|用户名|作者|^姓$",
     re.IGNORECASE,
 )
 
@@ -55,6 +58,9 @@ def holds_people(values: pl.Series) -> bool:
     if len(values) < FEWEST_WORDS:
         return False
     probed = values.gather_every(len(values) // PROBED_VALUES + 1)
+    chinese_names = probed.str.contains(f"^{IDEOGRAPH}{{2,3}}$").arg_true()
+    if values.name.lower() == "name" and len(chinese_names) >= EVERYDAY_SHARE * len(probed):
+        return True
     given = probed.str.extract(_SURNAME_FIRST).drop_nulls()
     return len(given) >= EVERYDAY_SHARE * len(probed) and given.n_unique() * 2 > len(given)
 

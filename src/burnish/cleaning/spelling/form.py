@@ -15,7 +15,7 @@ POINT = 20.0
 OUT_OF_STYLE = 3.0  # the same, against capitals that the column does not use
 UNCASED = 6.0  # and against small letters, which show the least care
 CASED_SHARE = 0.03  # of a word's uses: with fewer, its capitals may be the slip
-NEARLY = 0.99  # small letters lose a tie even where they are the style
+NEARLY = 0.99  # settles a tie, before CAPITAL does
 POSSESSIVE = 3.0  # less than a point, since 's is also added in error: PHILIP'S, HNI's
 CAPITAL = 1.001  # settles a tie: a word's capital is more often lost than added
 MOST_FAULTS = 8  # of one kind, that are counted
@@ -193,7 +193,9 @@ def _lesser_merits(text: str, style: Style) -> float:
 def _has_stray_stop(text: str) -> bool:
     """Whether a name ends in a full stop that marks no abbreviation: "Bell, Anthea."."""
     last = _FULL_STOP.search(text)
-    return bool(last and len(text.split()) <= LONGEST_NAME and last[1].lower() not in _SHORTENED)
+    if last is None or len(text.split()) > LONGEST_NAME:
+        return False
+    return last[1].lower() not in _SHORTENED and not _UNSPOKEN.fullmatch(last[1].upper())
 
 
 def has_possessive(text: str) -> bool:
@@ -215,7 +217,7 @@ def _style_weight(text: str, style: Style) -> float:
         others = [word for word in words if word != style.loanwords[word.lower()]]
         return POINT ** -min(len(others) + 2 * sum(map(str.islower, others)), MOST_FAULTS)
     if text.islower():
-        return NEARLY if style.case == "lower" else 1 / UNCASED
+        return 1 / NEARLY if style.case == "lower" else 1 / UNCASED
     if text.isupper():
         is_short = max(map(len, _WORD.findall(text)), default=0) <= LONGEST_ACRONYM
         if is_short and _acronyms(text):

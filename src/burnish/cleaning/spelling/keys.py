@@ -1,12 +1,14 @@
 """Which spellings are alike but for case, spacing, width and punctuation.
 
-Saved recipes and models recognise variants of their values with these functions, so what they
-return is part of the file format and must not change.
+Saved recipes and models recognise variants of their values with these functions, so what `plain`
+and `bare` return is part of the file format and must not change.
 """
 
 import re
 import unicodedata
 from itertools import pairwise
+
+from burnish.matching.keyboard import ADDRESS
 
 MARKS = r"\s.,;:_'\"/()\-·•‐‑–—‘’“”、。《》「」\u200b\ufeff"
 _DASHES_AND_QUOTES = str.maketrans("‐‑–—‘’“”", "----''\"\"")
@@ -25,6 +27,7 @@ _PREFIXED_UNIT = re.compile(
     r"[\d.]*(?:[mMpP](?:[WVAJNSFHTCLΩmgs]|Wh|Ah|VA|Hz|Pa|Sv|Bq|Gy|eV|mol|cal|ohm)"
     r"|[kKmMGTP]i?[bB](?:ps|it)?)"
 )
+_CONTRASTS = re.compile("[东東西南北]+|[一二三四五六七八九十]+")
 SHORT = 2  # in a word of so few letters, case may be the meaning: Co and CO, Aa and AA
 
 
@@ -48,6 +51,17 @@ def case_may_matter(a: str, b: str) -> bool:
         or (not (x + y).isalpha() and not (_regular(x) and _regular(y)))
         for x, y in recased_words(a, b)
     )
+
+
+def marks_may_matter(a: str, b: str) -> bool:
+    """Whether two values that are alike but for their marks and spaces are two things.
+
+    Two addresses are. So are a list and a compound: a flat that faces 东 南 has two sides, and one
+    that faces 东南 has one.
+    """
+    if ADDRESS.search(a) or ADDRESS.search(b):
+        return plain(a).lower() != plain(b).lower()
+    return _CONTRASTS.findall(a) != _CONTRASTS.findall(b)
 
 
 def is_short_recasing(a: str, b: str) -> bool:

@@ -27,6 +27,7 @@ from burnish.cleaning.spelling.form import (
 from burnish.cleaning.spelling.keys import (
     bare,
     case_may_matter,
+    marks_may_matter,
     plain,
 )
 from burnish.cleaning.spelling.merges import (
@@ -56,6 +57,8 @@ _INITIALS = re.compile(r"^\w[. ]+\w\.?$")
 _CONTRACTION = re.compile(r"\w+['’](?:ll|d|re)|[Ii]t['’]s")
 _ASPIRATED = re.compile(r"(?i)\b(?:[kpt]|ch|t[sz])['’][aeiouh]")  # T'ang is not Tang
 _PHRASE_BREAK = re.compile(rf"(?<={IDEOGRAPH})\W+(?={IDEOGRAPH})")
+_ASIDE = re.compile(r"[A-Za-z] \([^()]+\)")  # Mary (Ann)
+_RUN_TOGETHER = re.compile("[a-z]{2}[A-Z][a-z]{2}")  # SouthKorea
 _NUMBER = re.compile(r"\d+")
 
 
@@ -132,7 +135,7 @@ def _difference(a: str, b: str, folded_a: str, folded_b: str) -> Difference | No
     """None for spellings that fold together and yet are different things."""
     if plain(a).casefold() == plain(b).casefold():
         return None  # their case has had its turn
-    if _has_moved_separator(a, b):
+    if _has_moved_separator(a, b) or (bare(a) == bare(b) and marks_may_matter(a, b)):
         return None
     if bare(a) == bare(b):
         return Difference.MARKS
@@ -198,8 +201,7 @@ def _may_be_two_things(column: Tally, merge: Merge, people: bool) -> bool:
 def _is_sure(merge: Merge, a: str, b: str, alone: bool) -> bool:
     match merge.difference:
         case Difference.MARKS:
-            loses_possessive = has_possessive(a) and not has_possessive(b)
-            doubtful = loses_possessive or _may_be_two_words(a, b, alone) or _is_rephrased(a, b)
+            doubtful = _loses_a_part(a, b) or _may_be_two_words(a, b, alone) or _is_rephrased(a, b)
             return merge.lead >= CLEARLY_USUAL and not doubtful
         case Difference.ACCENTS:
             is_own_word = a.islower() and is_everyday(a)  # resume, beside résumé
@@ -207,6 +209,12 @@ def _is_sure(merge: Merge, a: str, b: str, alone: bool) -> bool:
         case Difference.TRADITIONAL | Difference.LOOKALIKE:
             return len(a) > 1
     return False
+
+
+def _loses_a_part(a: str, b: str) -> bool:
+    """Whether `b` lacks a possessive, brackets or a space that `a` may well be right to have."""
+    lost = (has_possessive, _ASIDE.search, lambda text: not _RUN_TOGETHER.search(text))
+    return any(has(a) and not has(b) for has in lost)
 
 
 def _is_rephrased(a: str, b: str) -> bool:
