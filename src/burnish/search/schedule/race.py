@@ -32,8 +32,10 @@ UNTIMED_WINDOW = 16  # trials under way; fixed, because it decides what each cho
 GRACE_SECONDS, GRACE_SHARE = 0.05, 0.01  # for predicting after a last fit
 POLL_SECONDS = 0.1  # between looks at the control
 PROMISING_LOSS_RATIO = 1.03  # to the best single loss; within it, a candidate always runs on
-CHEAP_TIME_SHARE = 0.02  # finishing so cheap a candidate costs less than a mistake
+# Finishing a candidate that takes so small a share of the time costs less than a mistake.
+CHEAP_TIME_SHARE, CHEAP_LOSS_RATIO = 0.02, 1.2
 MIXTURES = as_float32([0.1, 0.25, 0.5])[:, None, None]  # a newcomer's trial weights in the blend
+HELPFUL_LOSS_RATIO = 0.999  # of the best such mixture, to the blend's own
 MOST_SPARE_FINISHERS = 8  # outside the blend, that keep their predictors
 BLENDED_ROWS = 8000
 FINAL_LOSS_RATIO = 1.1  # a final fit that is so much worse on rows that it has seen is spoilt
@@ -226,7 +228,7 @@ class Race:
 
     def _is_promising(self, run: CandidateRun) -> bool:
         """Whether it is near the best so far, or would improve their blend."""
-        if self._blended is None or (self.timed and run.seconds < CHEAP_TIME_SHARE * self.length):
+        if self._blended is None:
             return True
         n_rows = len(run.oof)
 
@@ -237,7 +239,9 @@ class Race:
         blended = self._blended[:n_rows]
         best = min(least_loss(finisher.oof[:n_rows]) for finisher in self.finishers)
         mixed = least_loss(blended + MIXTURES * (run.oof - blended))
-        return run.loss < PROMISING_LOSS_RATIO * best or mixed < 0.999 * least_loss(blended)
+        is_cheap = self.timed and run.seconds < CHEAP_TIME_SHARE * self.length
+        is_near = run.loss < (CHEAP_LOSS_RATIO if is_cheap else PROMISING_LOSS_RATIO) * best
+        return is_near or mixed < HELPFUL_LOSS_RATIO * least_loss(blended)
 
     def _reblend(self, run: CandidateRun) -> None:
         self.finishers.append(run)
