@@ -19,6 +19,8 @@ from burnish.learners.registry import Learner
 from burnish.search import search
 from burnish.search.data.views import view_of
 from burnish.search.schedule import tuning
+from burnish.search.schedule.plan import Planner
+from burnish.search.schedule.probes import Probed
 
 
 def wave(rows=400):
@@ -181,3 +183,33 @@ def test_a_lost_cluster_is_an_error_until_there_is_a_model(cluster_lost_after):
         burnish.fit(wave(), "y", trials=3)
     cluster_lost_after(6)
     assert "cluster was lost" in burnish.fit(wave(), "y", trials=3).summary()["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("views", "wanted", "given"),
+    [
+        (("crosses", "selected", "plain"), "lean", "selected"),
+        (("crosses", "plain", "selected"), "lean", "plain"),
+        (("crosses",), "lean", "plain"),
+        (("selected", "plain"), "crosses", "selected"),
+        (("selected", "crosses"), "crosses", "crosses"),
+        (("components",), "best", "components"),
+    ],
+)
+def test_a_candidate_gets_its_view_only_if_the_probes_bore_it_out(views, wanted, given):
+    assert Probed(None, views).view_for(wanted) == given
+
+
+@pytest.mark.parametrize(
+    ("n_classes", "is_improving", "is_tried"),
+    [(0, True, True), (0, False, False), (2, True, False)],
+)
+def test_the_finer_network_is_tried_only_where_there_is_more_to_learn(
+    race_of, n_classes, is_improving, is_tried
+):
+    race = race_of(wave(100), trials=1, models="network")
+    race.problem = replace(race.problem, n_classes=n_classes)
+    next(run for run in race.runs if run.probe).is_improving = not is_improving
+    race.finishers[0].is_improving = is_improving
+    runs = Planner(race, ["network"], trials=None)._portfolio()
+    assert (36 in [run.candidate.settings["n_knots"] for run in runs]) == is_tried

@@ -108,13 +108,9 @@ class FitJob:
         result = search(table, target, self.options, self.deadline - reserve, recipe.sources)
         n_warnings = len(self.cleaned.raw.warnings)
         warnings = [ReadingWarnings(n_warnings)] if n_warnings else []
-        findings = replace(
-            result.findings,
-            source=PurePath(
-                self.cleaned.raw.source
-            ).name,  # a model is passed around: it names no folder
-            notes=(*warnings, *result.findings.notes),
-        )
+        source = PurePath(self.cleaned.raw.source).name  # a model is shared, so it names no folder
+        notes = (*warnings, *result.findings.notes)
+        findings = replace(result.findings, source=source, notes=notes)
         model = Model(
             recipe=recipe.select(result.extraction.columns),
             target_recipe=recipe.select([self.target]),

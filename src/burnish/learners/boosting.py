@@ -72,10 +72,7 @@ def fit_boosting(
     import lightgbm
 
     fit_data = fit_data.sample(CELL_COST * fit_data.train.shape[1] * fit_data.n_outputs)
-    n_rows = len(fit_data.train)
-    rounds_a_row = TIMED_ROUNDS_A_ROW if fit_data.deadline.timed else 1
-    most_rounds = min(rounds_a_row * max(n_rows, LEAST_SIZING_ROWS), MOST_ROUNDS)
-    most_leaves = max(LEAST_LEAVES, n_rows // ROWS_A_LEAF)
+    most_rounds, most_leaves = _size_limits(fit_data)
     settings["num_leaves"] = min(settings.get("num_leaves", 31), most_leaves)
     rate = max(rate, min(distance / (most_rounds / 2), HIGHEST_RATE))
     parameters = _parameters(fit_data, rate) | settings
@@ -120,6 +117,14 @@ def boosting_gains(fit_data: FitData, rounds: int) -> Floats:
     return np.asarray(booster.feature_importance("gain"))
 
 
+def _size_limits(fit_data: FitData) -> tuple[int, int]:
+    """The most rounds, and the most leaves in a tree, that the training rows warrant."""
+    n_rows = len(fit_data.train)
+    rounds_a_row = TIMED_ROUNDS_A_ROW if fit_data.deadline.timed else 1
+    most_rounds = min(rounds_a_row * max(n_rows, LEAST_SIZING_ROWS), MOST_ROUNDS)
+    return most_rounds, max(LEAST_LEAVES, n_rows // ROWS_A_LEAF)
+
+
 def _parameters(fit_data: FitData, rate: float) -> dict[str, Any]:
     if fit_data.n_classes:
         objective = "binary" if fit_data.n_classes == 2 else "multiclass"
@@ -135,9 +140,8 @@ def _parameters(fit_data: FitData, rate: float) -> dict[str, Any]:
         "min_data_in_bin": 1,
         "feature_pre_filter": False,  # or a small table may be left with no column at all
         "bagging_freq": 1,
-        "max_delta_step": 4
-        if fit_data.n_classes
-        else 0,  # a rare class's tiny curvature overshoots
+        # A rare class's tiny curvature makes a Newton step overshoot.
+        "max_delta_step": 4 if fit_data.n_classes else 0,
         "bin_construct_sample_cnt": 30_000,
         "seed": fit_data.seed,
         "num_threads": fit_data.threads,

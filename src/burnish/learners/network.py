@@ -28,7 +28,8 @@ JITTERS = 1024  # rows of noise that are drawn once
 OVERFITTED_BY = 0.65  # of its training; a network that was best sooner needs noise
 OVERFITTED_NOISE = 0.1
 # A falling rate is half as high on average, so it takes twice the epochs to get as far.
-EPOCHS_TO_ANNEAL, LEAST_EPOCHS = 200, 20  # for all of the first network's 100
+EPOCHS_TO_ANNEAL = 200  # to get as far as the first network's 100
+LEAST_EPOCHS = 20
 
 
 class _Schedule(NamedTuple):
@@ -40,7 +41,7 @@ class _Schedule(NamedTuple):
 
 
 def regularise_by_earlier(hints: Hints) -> dict[str, float]:
-    """After a network that was at its best early in training, the next is done by then."""
+    """After a network that overfitted early, the next trains for fewer epochs, with noise."""
     done = 1.0 if hints.earlier_stage is None else STAGES[hints.earlier_stage]
     if done >= OVERFITTED_BY:
         return {}

@@ -26,14 +26,14 @@ from burnish.search.options import SearchOptions
 from burnish.search.schedule.plan import Planner
 from burnish.search.schedule.race import Race
 from burnish.search.schedule.warm_up import load_kernels
+from burnish.search.structure.new_entities import prepare_for_new_entities
 from burnish.search.structure.refit import refit_blend
-from burnish.search.structure.strangers import ready_for_strangers
-from burnish.search.structure.stricter import StrictPredictions, screen
+from burnish.search.structure.strict_folds import StrictPredictions, screen
 from burnish.search.structure.suspects import suspect_structures
 
 FINISH_SECONDS, FINISH_SHARE = 0.1, 0.012  # kept back to blend, score and rank the columns
 COMPILING_SHARE = 0.4  # at most; a first run that compiles for longer ends so much later
-STRICTER_SHARE = 0.06  # kept back to refit the blend, where rows depend on each other
+REFIT_SHARE = 0.06  # kept back to refit the blend, where rows depend on each other
 SLOT_CELLS = 120_000_000  # fits at once, times the cells of features; each fit copies them
 
 
@@ -59,11 +59,11 @@ def search(
         prepared = prepare(table, target, options, deadline, companions)
         strict = _screen(prepared, options, deadline)
         if strict:
-            prepared = ready_for_strangers(prepared, strict.structure)
+            prepared = prepare_for_new_entities(prepared, strict.structure)
 
         left = max(deadline - time.monotonic(), 0) if math.isfinite(deadline) else 0
         finish_at = deadline - FINISH_SECONDS - FINISH_SHARE * left
-        race_until = finish_at - (STRICTER_SHARE * left if strict else 0)
+        race_until = finish_at - (REFIT_SHARE * left if strict else 0)
         race = _race(prepared, target, learners, options, race_until)
         options.report(Stage.FINISHING, Message("Blending"))
         assembled = assemble(race, options.combine)

@@ -17,7 +17,9 @@ def search_for_leaks(y, others=X, **columns):
     added = (pl.Series(name, cells, nan_to_null=True) for name, cells in columns.items())
     table = pl.DataFrame(others).with_columns(added)
     extraction = learn_extraction(table)
-    return find_leaks(table, extraction, extraction(table).matrix, y, np.arange(len(y)))
+    classes, labels = np.unique(y, return_inverse=True) if y.dtype.kind == "i" else ((), y)
+    matrix, groups = extraction(table).matrix, np.arange(len(y))
+    return find_leaks(table, extraction, matrix, labels, groups, tuple(classes))
 
 
 def leaks(y, others=X, **columns):
@@ -85,3 +87,11 @@ def test_easy_problems_keep_their_columns():
     assert leaks(X.sum(axis=1)) == []
     matrix, y = make_regression(200, 8, n_informative=3, random_state=0)
     assert leaks(y, matrix) == []
+
+
+@pytest.mark.parametrize("kind", [float, int], ids=["a number", "classes"])
+def test_every_column_that_completes_a_formula_is_left_out(kind):
+    quantity, price = np.ceil(10 * CHANCE), (50 + 9 * X[:, 0]).round(1)
+    net = quantity * price
+    columns = {"price": price, "total": (1.05 * net).round(4), "tax": (0.05 * net).round(4)}
+    assert leaks(quantity.astype(kind), X[:, 1:], **columns) == ["tax", "total"]

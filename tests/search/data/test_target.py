@@ -7,8 +7,8 @@ from burnish.search.data.target import read_target
 from burnish.search.options import SearchOptions
 
 
-def target_of(cells, **options):
-    cells = pl.Series("y", cells)
+def target_of(cells, name="y", **options):
+    cells = pl.Series(name, cells)
     return read_target(cells, RawTable(cells.to_frame(), "table"), SearchOptions(**options))
 
 
@@ -68,3 +68,18 @@ def test_predictions_keep_the_targets_sign(shift, bounded):
 def test_the_positive_class_says_yes_or_is_the_rarer(common, rare, positive):
     spec = target_of([common, common, rare] * 10).spec
     assert spec.classes[spec.positive] == positive
+
+
+@pytest.mark.parametrize(
+    ("name", "is_count"),
+    [
+        *(
+            (name, True)
+            for name in ("Quantity", "order_qty", "NumOfKids", "StarRating", "购买数量")
+        ),
+        *((name, False) for name in ("Country", "account", "digit", "cluster_num", "类别")),
+    ],
+)
+def test_a_header_can_say_that_evenly_spread_numbers_are_counts(name, is_count):
+    target = target_of(np.arange(100) % 10 + 1, name)
+    assert target.spec.task == ("regression" if is_count else "multiclass")

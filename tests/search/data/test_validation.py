@@ -20,3 +20,10 @@ def test_a_later_row_of_a_known_group_is_not_scored():
     assert (forward(groups).oof_rows % 2 == 1).all()
     with pytest.raises(BurnishError, match="Too few later rows"):
         forward(ROWS % 10)
+
+
+@pytest.mark.parametrize(("n_rows", "n_folds"), [(3000, 2), (30_000, 1)])
+def test_only_a_large_table_makes_do_with_one_fold(n_rows, n_folds):
+    rows = np.arange(n_rows)
+    validation = plan_validation(rows, None, rows % 2, n_classes=2, n_fitted=1, seed=0)
+    assert len(validation.folds) == n_folds

@@ -15,8 +15,19 @@ TOLERANCE = 0.005  # of the target's spread; it leaves room for rounding, and no
 WEIGHT_TOLERANCE = 0.02
 
 
-def find_formula(table: pl.DataFrame, y: Floats) -> dict[str, Unused]:
-    """The columns to leave out if numbers in `table` add or multiply up to `y`.
+def find_formulas(table: pl.DataFrame, y: Floats) -> dict[str, Unused]:
+    """The columns to leave out, so that no numbers in `table` add or multiply up to `y`.
+
+    One formula may hide another: a total, its tax and its net each give the quantity with a price.
+    """
+    found: dict[str, Unused] = {}
+    while more := _find_formula(table.drop(found), y):
+        found |= more
+    return found
+
+
+def _find_formula(table: pl.DataFrame, y: Floats) -> dict[str, Unused]:
+    """The columns to leave out for one formula.
 
     The parts of a sum are all known only once the sum is. Of a product, only the most finely
     divided factor goes: a price for each square metre is worked out from the price, an area is not.

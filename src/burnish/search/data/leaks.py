@@ -4,6 +4,7 @@ A leak is a relation that is exact on nearly all the rows where it can be seen. 
 merely very close, as last year's revenue is to this year's, is a good predictor and stays.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,8 @@ from burnish.features.matrix import Matrix
 from burnish.folds import Floats, Rows
 from burnish.model.facts import Unused
 from burnish.scoring.metrics import Labels
-from burnish.search.data.formulas import find_formula
+from burnish.scoring.target import Label
+from burnish.search.data.formulas import find_formulas
 from burnish.trees.bagging import fit_bagging
 
 SAMPLED_ROWS = 1000
@@ -41,13 +43,18 @@ class Leaks:
 
 
 def find_leaks(
-    table: pl.DataFrame, extraction: Extraction, matrix: Matrix, y: Labels, groups: Rows
+    table: pl.DataFrame,
+    extraction: Extraction,
+    matrix: Matrix,
+    y: Labels,
+    groups: Rows,
+    classes: Sequence[Label] = (),
 ) -> Leaks:
-    """`matrix` is the features of `table`. `y` is whole classes, or values in the target's unit.
+    """`matrix` is the features of `table`. `y` is places in `classes`, or the target's values.
 
     Where every column would go, none does: the table is then a formula to be learnt.
     """
-    classifying = y.dtype.kind == "i"
+    classifying = bool(classes)
     rows = _sample(y, classifying, groups)
     names, sources = np.array(extraction.columns, object), extraction.sources
     if classifying:
@@ -57,8 +64,10 @@ def find_leaks(
     found = dict.fromkeys(names[sources[leaking]], Unused("leak"))
     if classifying:
         found |= {cells.name: Unused("leak") for cells in table if _gaps_mark_a_class(cells, y)}
-    else:
-        found |= find_formula(table[rows].drop(found), y[rows])
+    if not classifying:
+        found |= find_formulas(table[rows].drop(found), y[rows])
+    elif len(classes) > 2 and not isinstance(classes[0], str):
+        found |= find_formulas(table[rows].drop(found), np.array(classes, float)[y[rows]])
     if len(found) == table.width:
         return Leaks({}, [])
     pointed_out = [name for name in dict.fromkeys(names[sources[near]]) if name not in found]

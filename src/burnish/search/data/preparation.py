@@ -82,14 +82,13 @@ def prepare(
     notes: list[Note] = []
     if len(rows) < table.height:
         notes.append(Sampled(len(rows), table.height))
-    is_whole = np.array_equal(rows, np.arange(table.height))  # then a copy would be waste
-    table, y = (table if is_whole else table[rows]).drop(spec.name), target.y[rows]
-    groups, timeline = (
-        np.unique(groups[rows], return_inverse=True)[1],
-        timeline and timeline.take(rows),
-    )
+    if not np.array_equal(rows, np.arange(table.height)):  # a large table is not copied for nothing
+        table = table[rows]
+    table, y = table.drop(spec.name), target.y[rows]
+    groups = np.unique(groups[rows], return_inverse=True)[1]
+    timeline = timeline and timeline.take(rows)
 
-    leaks = find_leaks(table.drop(unused), extraction, features.matrix, y, groups)
+    leaks = find_leaks(table.drop(unused), extraction, features.matrix, y, groups, spec.classes)
     leaks_of = {owners[name]: why for name, why in leaks.columns.items()}
     leaks_of = {owner: why for owner, why in leaks_of.items() if owner not in options.keep}
     leaking = [name for name, owner in owners.items() if owner in leaks_of]
@@ -139,7 +138,7 @@ def _unused(
     for cells in columns:
         reason: Reason | None = unusable_reason(cells)
         if reason == "identifier" and cells.dtype.is_integer():
-            reason = unusable_reason(cells, tells_target=_tells(cells, bands))
+            reason = unusable_reason(cells, tells_target=_predicts_target(cells, bands))
         owner = owners[cells.name]
         if owner in options.drop:
             reason = "dropped"
@@ -152,7 +151,7 @@ def _unused(
     return reasons
 
 
-def _tells(cells: pl.Series, bands: Rows) -> bool:
+def _predicts_target(cells: pl.Series, bands: Rows) -> bool:
     """The Kruskal-Wallis test of whether the column ranks differently in the target's bands."""
     from scipy.special import chdtrc
 

@@ -1,5 +1,6 @@
 """Work out the task from the target column, and turn its cells into numbers."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,11 @@ LEAST_ROWS = 10
 MOST_CODES = 10  # whole numbers with no more values than this may stand for classes
 LEAST_COUNT_VALUES = 4  # fewer show no shape
 TAIL_SHARE = 0.25  # of the commonest value's rows; counts and ratings thin out to less at an end
+# A header that says so settles it: quantities may be spread evenly, and stars pile up at both ends.
+COUNT_NAME = re.compile(
+    r"(?i:(^|[^a-z])(qty|quantity|count|rating|stars|score)([^a-z]|$)|^(number|no\.?|num)[ _]?of)"
+    r"|[a-z](Qty|Quantity|Count|Rating|Stars|Score)$|^(n|num)_|[数數]量|[次人件个個天][数數]|评分|評分"
+)
 NUMERIC_SHARE = 0.3  # of a text target's cells, for it to be numbers with remarks among them
 LARGEST = 1e100  # its square must be finite
 DEFAULT_METRICS = {"binary": "auc", "multiclass": "accuracy", "regression": "rmse"}
@@ -151,7 +157,7 @@ def _guess_task(known: pl.Series, has_amounts: bool) -> tuple[bool, list[Note]]:
     are_few = n_values <= min(MOST_CODES, len(known) / 5)
     if has_amounts or not (are_few and (known == known.round()).all()):
         return False, []
-    if _look_like_counts(known):
+    if COUNT_NAME.search(known.name) or _look_like_counts(known):
         return False, [TargetReading("amounts", n_values)]
     return True, [TargetReading("classes", n_values)]
 

@@ -62,14 +62,14 @@ def _plain(problem: Problem, fold: int) -> FoldView:
 
 def rank_features(problem: Problem) -> Floats:
     """What a quick model gains from each feature, before any encoding."""
-    rows = spread_rows(len(problem.y), _few(problem.features.matrix))
+    rows = spread_rows(len(problem.y), _n_ranked_rows(problem.features.matrix))
     return _gains(_quick_fit_data(problem, problem.features.matrix[rows], rows))
 
 
 def _learn(problem: Problem, view: FoldView, name: str) -> tuple[Transformer, Matrix]:
     """A view's step, and the columns that it adds to the training rows."""
-    few = _few(view.train)
-    fit_data = _quick_fit_data(problem, view.train[:few], view.rows[:few])
+    n_rows = _n_ranked_rows(view.train)
+    fit_data = _quick_fit_data(problem, view.train[:n_rows], view.rows[:n_rows])
     if name == "components":
         step = learn_components(
             view.train, view.levels, strata(problem.y[view.rows], problem.n_classes)
@@ -105,7 +105,7 @@ def _credited_to_categories(gains: Floats, encoding: Encoding, n_features: int) 
     return credited
 
 
-def _few(matrix: Matrix) -> int:
+def _n_ranked_rows(matrix: Matrix) -> int:
     return max(500, RANKED_CELLS // matrix.shape[1])
 
 

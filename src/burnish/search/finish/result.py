@@ -23,7 +23,7 @@ from burnish.search.finish.decision import fit_class_weights
 from burnish.search.finish.importance import column_importance
 from burnish.search.finish.usefulness import with_usefulness
 from burnish.search.schedule.race import Race
-from burnish.search.structure.stricter import StrictPredictions, matters
+from burnish.search.structure.strict_folds import StrictPredictions, is_clearly_harder
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def finish(
         spec, metric, y[rows], predictions, validation.parts[:n_rows]
     )
     held_out = HeldOut(y[rows], predictions, nested_weights, validation.units[:n_rows])
-    rivals = _rivals(prepared, target, prepared.timeline, validation, np.arange(len(y)))
+    rivals = _naive_forecasts(prepared, target, prepared.timeline, validation, np.arange(len(y)))
     rivals = tuple(Baseline(kind, values[:n_rows]) for kind, values in rivals)
     findings = Findings(
         rows=len(y),
@@ -70,7 +70,7 @@ def finish(
         importance=column_importance(prepared, assembled.scored, assembled.blend, deadline),
         left_out=dict(prepared.left_out),
     )
-    if strict and matters(race.problem, strict, rows, nested_oof):
+    if strict and is_clearly_harder(race.problem, strict, rows, nested_oof):
         apart = HeldOut(
             y[strict.rows],
             spec.restore(strict.predictions),
@@ -79,7 +79,7 @@ def finish(
             folds=strict.validation.oof_folds,
         )
         timeline, shuffled = strict.structure.timeline, findings.assessment.score
-        rivals = _rivals(prepared, target, timeline, strict.validation, strict.sample)
+        rivals = _naive_forecasts(prepared, target, timeline, strict.validation, strict.sample)
         cautious, loss = assess(spec, metric, apart, rivals), METRICS[metric].loss
         if loss(cautious.score.value) > loss(shuffled.value):
             held_out, rows = apart, strict.rows
@@ -103,7 +103,7 @@ def _intervals(held_out: HeldOut) -> Intervals:
     return replace(intervals, errors=errors)
 
 
-def _rivals(
+def _naive_forecasts(
     prepared: Prepared,
     target: Target,
     timeline: TimeOrder | None,

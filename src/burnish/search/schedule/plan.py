@@ -82,7 +82,7 @@ class Planner:
         from burnish.search.schedule.tuning import Tuning
 
         tuning = Tuning(race, self.probed.views)
-        while not self._stale():
+        while not self._has_levelled_off():
             leader = tuning.leader()
             if race.uncommitted() < LEAST_LEADER_SHARE * leader.seconds:
                 yield None  # those under way may leave some of their time
@@ -121,10 +121,11 @@ class Planner:
         return Hints(pace, probe.plateau, n_rows / (probe.candidate.rows or n_rows), earlier_stage)
 
     def _first_scored(self, learner: str) -> CandidateRun | None:
-        own = (run for run in self.race.runs if run.candidate.learner == learner)
+        """A learner's first candidate, probes apart, that has a loss so far."""
+        own = (run for run in self.race.runs if run.candidate.learner == learner and not run.probe)
         return next((run for run in own if math.isfinite(run.loss)), None)
 
-    def _stale(self) -> bool:
+    def _has_levelled_off(self) -> bool:
         """With a count of trials, only running out of new settings ends the search sooner."""
         history, span = self.race.history, PATIENCE + (self.trials or 0)
         return len(history) > span + 5 and history[-1] >= (1 - LEAST_GAIN) * history[-span]

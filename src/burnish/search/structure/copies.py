@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from burnish.folds import Rows
+from burnish.parallel.threads import cores
 from burnish.search.data.groups import linked, numbered, value_groups
 
 SAMPLED_ROWS = 4000
@@ -16,7 +17,6 @@ LEAST_KEPT_SHARE = 0.1  # of the agreeing pairs, beyond chance, for a column to 
 LEAST_MEASURES = 3  # in fewer dimensions, wide gaps between neighbours are common by chance
 LEAST_VALUES = 20  # of a measure
 DIMENSIONS = 8  # a k-d tree is slow in more
-MOST_ROWS = 100_000
 QUERIED_ROWS = 200
 NEIGHBOURS = 32
 GAP_RATIO = 2.5  # between the distances of the last copy and of the first other row
@@ -64,7 +64,7 @@ def tight_clusters(table: pl.DataFrame) -> Rows | None:
     """Groups whose measures differ by a little, with a wide gap to every other row."""
     measures = [c for c in table[:, : 10 * MOST_COLUMNS] if c.dtype.is_numeric()]
     measures = [c for c in measures if c.head(SAMPLED_ROWS).n_unique() >= LEAST_VALUES]
-    if len(measures) < LEAST_MEASURES or not NEIGHBOURS < table.height <= MOST_ROWS:
+    if len(measures) < LEAST_MEASURES or table.height <= NEIGHBOURS:
         return None
     from scipy.spatial import KDTree
 
@@ -83,6 +83,8 @@ def tight_clusters(table: pl.DataFrame) -> Rows | None:
     if has_gap.mean() < LEAST_COPIED_SHARE:
         return None
     radius = np.median(np.sqrt(nearer[widest] * further[widest])[has_gap])
-    neighbours = tree.query(points, NEIGHBOURS // 4, distance_upper_bound=radius)[1]
+    _, neighbours = tree.query(
+        points, NEIGHBOURS // 4, distance_upper_bound=radius, workers=cores()
+    )
     rows, places = np.nonzero(neighbours < len(points))
     return linked(len(points), rows, neighbours[rows, places])

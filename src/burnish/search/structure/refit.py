@@ -22,8 +22,8 @@ from burnish.search.data.validation import PARTS, Validation
 from burnish.search.schedule.candidate_run import CandidateRun
 from burnish.search.schedule.race import POLL_SECONDS
 from burnish.search.schedule.trial import FoldFit, Trial, run_trial
-from burnish.search.structure.strangers import among_strangers
-from burnish.search.structure.stricter import MOST_ROWS, StrictPredictions, plan_apart
+from burnish.search.structure.new_entities import with_names_of_known_rows
+from burnish.search.structure.strict_folds import MOST_ROWS, StrictPredictions, plan_apart
 from burnish.search.structure.suspects import Structure
 
 REPEATS, REPEATED_FOLDS = 3, 5  # for a small table's groups, if there is time
@@ -63,7 +63,7 @@ def refit_blend(
         for k, share in zip(heaviest, shares, strict=True)
     ]
     problem = replace(problem, folds=folds, cache=FoldCache(), threads=1)
-    run = partial(_run_among_strangers, prepared, structure)
+    run = partial(_run_on_new_entities, prepared, structure)
     predictions = _predict(problem, run, trials, deadline, control)
     if not predictions:
         return quick
@@ -113,14 +113,15 @@ def _like_the_saved_folds(problem: Problem, validation: Validation, repeats: int
     return [Fold(np.intersect1d(own.train, plain.train), own.test) for own, plain in pairs]
 
 
-def _run_among_strangers(
+def _run_on_new_entities(
     prepared: Prepared, structure: Structure, problem: Problem, trial: Trial
 ) -> FoldFit:
     def relearn() -> Problem:
         known = problem.folds[trial.fold].train
-        return among_strangers(replace(prepared, problem=problem), structure, known).problem
+        refolded = replace(prepared, problem=problem)
+        return with_names_of_known_rows(refolded, structure, known).problem
 
-    return run_trial(problem.cache.once((trial.fold, "strangers"), relearn), trial)
+    return run_trial(problem.cache.once((trial.fold, "names"), relearn), trial)
 
 
 def _predict(

@@ -1,6 +1,6 @@
-"""Does it matter? Predict the rows again on folds that keep a structure apart, and compare.
+"""Strict folds keep a structure apart. Are the errors on them larger than on shuffled folds?
 
-A quick forest shows before the search whether it may, and so whether to keep time for a refit.
+A quick forest answers before the search, so that time is kept for a refit only if they may be.
 """
 
 import math
@@ -73,7 +73,9 @@ def screen(
     return found
 
 
-def matters(problem: Problem, strict: StrictPredictions, rows: Rows, predictions: Floats) -> bool:
+def is_clearly_harder(
+    problem: Problem, strict: StrictPredictions, rows: Rows, predictions: Floats
+) -> bool:
     """Whether strict folds are clearly harder than they were for plain `predictions` of `rows`."""
     if strict.quick_ratio and strict.quick_ratio < STAND_IN_ERROR_RATIO:
         return False
@@ -81,19 +83,19 @@ def matters(problem: Problem, strict: StrictPredictions, rows: Rows, predictions
 
 
 def _error_ratio(
-    problem: Problem, stricter: StrictPredictions, rows: Rows, predictions: Floats
+    problem: Problem, strict: StrictPredictions, rows: Rows, predictions: Floats
 ) -> float:
     """How many times larger the strict errors are than those of plain `predictions` for `rows`.
 
     It is 1 unless a paired test on the rows in common is sure of the difference.
     """
-    common, here, there = np.intersect1d(stricter.rows, rows, return_indices=True)
-    pair = np.stack([stricter.predictions[here], predictions[there]])
-    strict, plain = row_losses(problem.y[common], pair, problem.absolute)
-    gaps = np.sqrt(strict) - np.sqrt(plain)  # roots, so that a few huge errors do not decide
+    common, here, there = np.intersect1d(strict.rows, rows, return_indices=True)
+    pair = np.stack([strict.predictions[here], predictions[there]])
+    strict_losses, plain_losses = row_losses(problem.y[common], pair, problem.absolute)
+    gaps = np.sqrt(strict_losses) - np.sqrt(plain_losses)  # so that no huge error decides
     if len(gaps) < 2 or gaps.mean() <= SURE_DEVIATIONS * gaps.std() / math.sqrt(len(gaps)):
         return 1.0
-    ratio = float(strict.mean() / (plain.mean() + 1e-12))
+    ratio = float(strict_losses.mean() / (plain_losses.mean() + 1e-12))
     return ratio if problem.n_classes or problem.absolute else math.sqrt(ratio)
 
 

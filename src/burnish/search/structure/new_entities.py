@@ -1,4 +1,4 @@
-"""Strangers: the entities that a model has not met, such as new patients.
+"""Features for the entities that a model has not met, such as new patients.
 
 A model that is tuned on shuffled rows meets none. Left to itself it learns its entities by heart,
 and its answer for a new one is an accident, which no validation can foresee.
@@ -18,19 +18,19 @@ from burnish.features.text import TextColumn
 from burnish.folds import Rows
 from burnish.search.data.groups import merged_groups
 from burnish.search.data.preparation import Prepared
-from burnish.search.structure.stricter import standard_scores
+from burnish.search.structure.strict_folds import standard_scores
 from burnish.search.structure.suspects import Structure
 
-STRANGER_SHARE = 0.5  # a model has two things to learn, and as many entities for each
+NEW_SHARE = 0.5  # a model has two things to learn, and as many entities for each
 NAMING_RATIO = 2  # a name has as many values as there are entities, to within this factor
 TESTED_ENTITIES = 3000
 SURE_DEVIATIONS = 3.5  # a dozen features of noise pass it once in 200
 
 
-def ready_for_strangers(prepared: Prepared, structure: Structure) -> Prepared:
+def prepare_for_new_entities(prepared: Prepared, structure: Structure) -> Prepared:
     """Features from which a model learns to predict new entities as well as known ones.
 
-    Some entities lie whole in one inner fold, so that target encoding shows them as strangers. An
+    Some entities lie whole in one inner fold, so that target encoding shows them as new. An
     entity's number becomes a plain category, and so does a name whose spelling says nothing: a new
     patient is not judged by whom the name resembles. A car's name keeps its words.
     """
@@ -38,17 +38,18 @@ def ready_for_strangers(prepared: Prepared, structure: Structure) -> Prepared:
         return prepared
     groups = merged_groups(structure.groups, prepared.validation.groups)  # copies stay together
     firsts, inner = np.unique(groups, return_index=True)[1], prepared.problem.inner
-    is_stranger = np.random.default_rng(0).random(len(firsts)) < STRANGER_SHARE
-    inner = np.where(is_stranger[groups], inner[firsts][groups], inner)
+    is_new = np.random.default_rng(0).random(len(firsts)) < NEW_SHARE
+    inner = np.where(is_new[groups], inner[firsts][groups], inner)
     prepared = replace(prepared, problem=replace(prepared.problem, inner=inner))
 
     tested = firsts[spread_rows(len(firsts), TESTED_ENTITIES)]
     codes = [name for name in structure.split.columns if name in prepared.extraction.numbers]
-    codes += [c.name for c in _names(prepared, structure) if not _tells(prepared, c.name, tested)]
+    names = [column.name for column in _names(prepared, structure)]
+    codes += [name for name in names if not _predicts_target(prepared, name, tested)]
     return _relearnt(prepared, codes, np.arange(len(groups)), categories=codes)
 
 
-def among_strangers(prepared: Prepared, structure: Structure, known: Rows) -> Prepared:
+def with_names_of_known_rows(prepared: Prepared, structure: Structure, known: Rows) -> Prepared:
     """The entities' names as they would be read, had only the `known` rows been there.
 
     Features are learnt without labels, but from every row. A held-out patient's name thus has a
@@ -72,7 +73,7 @@ def _names(prepared: Prepared, structure: Structure) -> list[TextColumn]:
     ]
 
 
-def _tells(prepared: Prepared, name: str, rows: Rows) -> bool:
+def _predicts_target(prepared: Prepared, name: str, rows: Rows) -> bool:
     """Whether any feature of a column, out of fold, follows the labels. Each row is an entity."""
     problem, others = prepared.problem, set(prepared.extraction.columns) - {name}
     extraction, features = prepared.extraction.without(others, problem.features.take(rows))
