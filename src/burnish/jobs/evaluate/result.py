@@ -153,7 +153,8 @@ class Evaluation(Reported):
 
     def _goodness(self) -> list[Block]:
         blocks = headline(self.target_spec, self.assessment)
-        return [*blocks, Text(self._promise()), self._against_training(), Bullets(self.remarks)]
+        words, is_warning = self._against_training()
+        return [*blocks, Text(self._promise()), Text(words, is_warning), Bullets(self.remarks)]
 
     def _promise(self) -> Message:
         score, shuffled = shown(self.expected.value), self.model.findings.shuffled
@@ -178,16 +179,16 @@ class Evaluation(Reported):
         else:
             last = weakest_words(self.target_spec, self.weak_groups, self.types)
         quality = quality_words(self.target_spec, self.assessment, self.ranking)
-        return [quality, self._against_training().text, last]
+        return [quality, self._against_training()[0], last]
 
-    def _against_training(self) -> Text:
-        """The rows score clearly worse, or better, if the two intervals do not meet."""
+    def _against_training(self) -> tuple[Message, bool]:
+        """A verdict, and whether it warns. A gap is clear if the two intervals do not meet."""
         if best_end(self.score) > worst_end(self.expected):
             worse = Message(
                 "These rows score clearly worse than training promised: they may differ from those "
                 "of training, and a new fit may help."
             )
-            return Text(worse, warning=True)
+            return worse, True
         findings = self.model.findings
         has_same_name = self.is_file and PurePath(self.source).name == findings.source
         if has_same_name and self.assessment.rows == findings.rows:
@@ -195,11 +196,13 @@ class Evaluation(Reported):
                 "These seem to be the rows that the model learnt from. If so, this score flatters "
                 "it, and new rows will score worse."
             )
-            return Text(flattered, warning=True)
+            return flattered, True
         if worst_end(self.score) < best_end(findings.shuffled or self.expected):
             better = Message(
                 "These rows score better than training promised: they may be easier, or the model "
                 "may have learnt from some of them."
             )
-            return Text(better)
-        return Text(Message("As far as these rows can show, it does as well as training promised."))
+            return better, False
+        return Message(
+            "As far as these rows can show, it does as well as training promised."
+        ), False
