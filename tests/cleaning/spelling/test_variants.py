@@ -282,3 +282,12 @@ def test_a_column_in_small_letters_keeps_them(cleaned):
 
 def test_the_stop_of_a_word_with_no_vowel_is_no_stray(cleaned):
     assert set(cleaned(["Wm."] * 9 + ["Wm"] * 2)) == {"Wm."}
+
+
+@pytest.mark.parametrize(("rare", "usual"), [("Core m7", "Core M7"), ("vanille", "vanillé")])
+def test_a_tie_that_only_taste_settles_is_suggested(lines, rare, usual):
+    assert lines({"x": ["Oak"] * 30 + [rare, usual]}) == [(rare, usual, False)]
+
+
+def test_lists_with_other_items_stay_apart(lines):
+    assert lines({"tags": ["['备份还原']"] * 9 + ["['备份', '还原']"]}) == []

@@ -41,6 +41,7 @@ from burnish.cleaning.tally import Tally
 from burnish.matching.dictionary import english
 
 LONE_SLIP = 30  # times the standing, from which even another word is suggested as a slip
+TIED = 1.1  # times the standing; with a smaller lead, only taste has chosen
 FEW_LETTERS = 10  # values; among more, a letter alone is a code, and so may its case be
 COMMON_WORD = 1000  # uses in the dictionary: all and off are words, and baa hardly is
 
@@ -95,8 +96,8 @@ def case_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
         doubtful |= inner and not (categories and merge.lead >= CLEARLY_USUAL)
         doubtful |= merge in other_words
         doubtful |= not categories and _parts_other_phrases(a, b)
-        if not categories and plain(a) != plain(b):
-            doubtful |= not _is_plainly_better(column, merge)
+        if plain(a) != plain(b):
+            doubtful |= merge.lead < TIED or not (categories or _is_plainly_better(column, merge))
         fixes.append(as_fix(column, merge, not doubtful))
     return fixes
 

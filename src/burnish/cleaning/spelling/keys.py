@@ -61,7 +61,8 @@ def marks_may_matter(a: str, b: str) -> bool:
     """
     if ADDRESS.search(a) or ADDRESS.search(b):
         return plain(a).lower() != plain(b).lower()
-    return _CONTRASTS.findall(a) != _CONTRASTS.findall(b)
+    has_other_items = a.startswith("[") and a.count(",") != b.count(",")  # ['备份', '还原']
+    return has_other_items or _CONTRASTS.findall(a) != _CONTRASTS.findall(b)
 
 
 def is_short_recasing(a: str, b: str) -> bool:

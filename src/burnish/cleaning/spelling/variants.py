@@ -22,6 +22,7 @@ from burnish.cleaning.changes import Fix
 from burnish.cleaning.spelling.contents import holds_people
 from burnish.cleaning.spelling.context import context_llr
 from burnish.cleaning.spelling.form import (
+    POINT,
     has_possessive,
 )
 from burnish.cleaning.spelling.keys import (
@@ -204,7 +205,8 @@ def _is_sure(merge: Merge, a: str, b: str, alone: bool) -> bool:
             doubtful = _loses_a_part(a, b) or _may_be_two_words(a, b, alone) or _is_rephrased(a, b)
             return merge.lead >= CLEARLY_USUAL and not doubtful
         case Difference.ACCENTS:
-            is_own_word = a.islower() and is_everyday(a)  # resume, beside résumé
+            # A name has lost its accent. A word may never have had it: resume, vanille.
+            is_own_word = a.islower() and (is_everyday(a) or merge.lead < CLEARLY_USUAL * POINT)
             return len(a) > SHORT + 1 and not is_own_word
         case Difference.TRADITIONAL | Difference.LOOKALIKE:
             return len(a) > 1
