@@ -11,9 +11,9 @@ import pytest
 import burnish
 from burnish import BurnishError, Control
 from burnish.app.store import edits, record
-from burnish.app.store.record import Correction, Decision, Step
+from burnish.app.store.record import Correction, Decision, JobStep
 from burnish.app.store.spelling import as_commands, as_python
-from burnish.app.store.workspace import Workspace
+from burnish.app.store.workspace import ProjectWorkspace
 
 GOLDEN = Path(__file__).parent / "golden"
 TOWNS = "town,n\nLeeds,1\nLeeds,2\nLEEDS,3\nYork,4\n"
@@ -23,7 +23,7 @@ YORK = Correction("A5", "town", "York", "Hull", file="towns.csv")
 @pytest.fixture
 def workspace(tmp_path):
     (tmp_path / "towns.csv").write_text(TOWNS)
-    return Workspace(tmp_path / "projects")
+    return ProjectWorkspace(tmp_path / "projects")
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def towns(project):
 
 def test_changes_and_their_undoing_outlive_the_server(workspace, project):
     project.change(edits.correct(YORK))
-    again = Workspace(workspace.folder).open(project.key)
+    again = ProjectWorkspace(workspace.folder).open(project.key)
     assert towns(again)[-1] == "Hull"
     again.undo()
     assert towns(project)[-1] == "York"  # the first reads what the second saved
@@ -142,14 +142,14 @@ def test_a_tools_saved_path_cannot_leave_the_folder(project):
 
 @pytest.mark.parametrize("name", ['a"; echo $HOME `x`', "it's", "-n", "两 行\n列", "a=b"])
 def test_users_text_in_a_step_is_one_word_to_a_shell_and_one_string_to_python(name):
-    step = Step("clean", [["a.csv"]], {"sheet": name})
+    step = JobStep("clean", [["a.csv"]], {"sheet": name})
     assert shlex.split(as_commands([step])) == ["burnish", "clean", "a.csv", "--sheet", name]
     [keyword] = ast.parse(as_python([step])).body[1].value.keywords
     assert keyword.value.value == name
 
 
 def test_a_project_of_format_1_opens_whole(tmp_path):
-    project = Workspace(shutil.copytree(GOLDEN, tmp_path / "projects")).open("format-1")
+    project = ProjectWorkspace(shutil.copytree(GOLDEN, tmp_path / "projects")).open("format-1")
     table = project.cleaned().table
     assert table["town"].to_list() == ["Leeds", "Leeds", "LEEDS", "Hull", "York", "York"]
     assert table["code"].to_list() == ["1", "2", "3", "4", "5", "6"]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import burnish
 from burnish.app.store.project import Project
-from burnish.app.store.workspace import Workspace
+from burnish.app.store.workspace import ProjectWorkspace
 from burnish.app.transfer import MOST_BYTES
 
 TAG = "<img src=x onerror=window.ran=1>"
@@ -297,7 +297,7 @@ def test_a_file_that_is_too_large_is_refused_before_it_is_sent(tab):
 
 
 def test_long_work_shows_progress_leaves_the_page_free_and_can_be_cancelled(tab, towns):
-    project = Workspace(tab.server.folder).create([towns])
+    project = ProjectWorkspace(tab.server.folder).create([towns])
     hold = project.folder / "files/towns.csv.hold"
     hold.touch()
     tab.page.goto(f"{tab.server.address}/p/{project.key}/clean")
@@ -316,7 +316,7 @@ def test_long_work_shows_progress_leaves_the_page_free_and_can_be_cancelled(tab,
 def test_a_project_from_elsewhere_cannot_show_a_file_outside_its_folder(tab, towns, path):
     outside = tab.server.folder.parent
     (outside / "private.csv").write_text("town,salary\nLeeds,1\nYork,2\n")
-    project = Workspace(tab.server.folder).create([towns])
+    project = ProjectWorkspace(tab.server.folder).create([towns])
     project.keep("join", file=path.format(outside), options={}, is_fuzzy=False)
     tab.page.goto(f"{tab.server.address}/p/{project.key}/join")
     expect(tab.page.get_by_role("alert")).to_contain_text("outside its folder")

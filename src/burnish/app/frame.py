@@ -13,9 +13,9 @@ from burnish.app.guard import LANGUAGE_COOKIE
 from burnish.app.head import head
 from burnish.app.navigation import HOME, NO_PROJECT, SCREENS, SECTIONS, Screen, address
 from burnish.app.store.project import Project
-from burnish.app.store.record import Settings
-from burnish.app.store.workspace import Workspace
-from burnish.app.widgets import box, button, empty, problem, text, toast
+from burnish.app.store.record import TableSettings
+from burnish.app.store.workspace import ProjectWorkspace
+from burnish.app.widgets import box, button, cancelled, empty, failed, problem, text, toast
 from burnish.app.work import Job, as_user_error, run, wait
 from burnish.control import Control
 from burnish.errors import BurnishError, Cancelled
@@ -37,11 +37,11 @@ ON_PLAIN_CLICK = (
 class Frame:
     """One tab of the browser. A screen is given this, and draws itself in the current container."""
 
-    def __init__(self, workspace: Workspace, key: str = NO_PROJECT, slug: str = "") -> None:
+    def __init__(self, workspace: ProjectWorkspace, key: str = NO_PROJECT, slug: str = "") -> None:
         self.workspace = workspace
         self._key, self._screen = key, SCREENS.get(slug, HOME)
         self._project: Project | None = None
-        self._shown: Settings | None = None  # the settings that the screen was drawn for
+        self._shown: TableSettings | None = None  # the settings that the screen was drawn for
         self._drawing: asyncio.Task[None] | None = None
         self._revisions = 0  # under way in this tab
         # A screen may set this to follow a change of the table in place, and not be drawn afresh.
@@ -96,14 +96,14 @@ class Frame:
         else:
             self._drawing = background_tasks.create(self._draw_screen(), context=self._main)
 
-    def change(self, edit: Callable[[Settings], Settings]) -> None:
+    def change(self, edit: Callable[[TableSettings], TableSettings]) -> None:
         """Change the project's settings, and draw the screen afresh. Other tabs follow."""
         earlier = self.project.settings
         self.project.change(edit)
         self._tell_of_lost_corrections(earlier)
         self.redraw()
 
-    async def revise(self, edit: Callable[[Settings], Settings]) -> None:
+    async def revise(self, edit: Callable[[TableSettings], TableSettings]) -> None:
         """Change the settings only if the table can be made that way, and otherwise say why not."""
         earlier = self.project.settings
         await self._follow(partial(self.project.change_if_sound, edit))
@@ -134,8 +134,7 @@ class Frame:
     def show_failure(self, error: BurnishError) -> None:
         """Say why there is no table, and offer the way on."""
         if isinstance(error, Cancelled):
-            with empty("pause_circle_outline", Message("Cancelled")):
-                button(Message("Try again"), self.redraw, primary=True)
+            cancelled(self.redraw)
             return
         reason = in_app_words(error.message)
         with empty("help_outline", Message("The table cannot be read yet"), reason):
@@ -181,8 +180,7 @@ class Frame:
             await module.show(self)
         except BurnishError as error:
             with self._main.clear():
-                title = Message("That did not work")
-                empty("error_outline", title, error.message).props('role="alert"')
+                failed(error.message)
 
     def _draw_top_bar(self) -> None:
         with self.link("").classes("brand"):
@@ -212,7 +210,7 @@ class Frame:
         if screen is self._screen:
             anchor.props('aria-current="page"')
 
-    def _tell_of_lost_corrections(self, earlier: Settings) -> None:
+    def _tell_of_lost_corrections(self, earlier: TableSettings) -> None:
         now = self._project and self._project.settings
         is_reread = now and (now.options, now.files) != (earlier.options, earlier.files)
         if now and is_reread and len(now.corrections) < len(earlier.corrections):

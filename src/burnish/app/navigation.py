@@ -48,7 +48,7 @@ SECTIONS: dict[Message, list[Screen]] = {
         Screen("map", Message("PCA and LDA"), "scatter_plot", "tools.projection"),
         Screen("odds", Message("Odds"), "percent", "tools.odds", needs_project=False),
     ],
-    Message("Take away"): [
+    Message("Export"): [
         Screen("download", Message("Download"), "file_download", "screens.download"),
         Screen("reproduce", Message("Reproduce"), "code", "screens.reproduce"),
     ],

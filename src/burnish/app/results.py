@@ -12,7 +12,7 @@ from burnish.app.answers import has_answer, in_app_words
 from burnish.app.store.project import Project
 from burnish.app.store.tables import NamedFile
 from burnish.app.transfer import download, url_of
-from burnish.app.widgets import button, empty
+from burnish.app.widgets import button, cancelled, empty, failed
 from burnish.app.work import Job, wait
 from burnish.control import Control
 from burnish.errors import BurnishError, Cancelled
@@ -74,11 +74,8 @@ def _failure(error: BurnishError, can_answer: bool) -> ui.element:
         title = Message("One question first")
         return empty("help_outline", title, in_app_words(error.message)).props('role="alert"')
     if not isinstance(error, Cancelled):
-        title = Message("That did not work")
-        return empty("error_outline", title, error.message).props('role="alert"')
-    with empty("pause_circle_outline", Message("Cancelled")) as shown:
-        button(Message("Try again"), ui.context.client.storage["frame"].redraw, primary=True)
-    return shown
+        return failed(error.message)
+    return cancelled(ui.context.client.storage["frame"].redraw)
 
 
 def named(files: Sequence[Path]) -> list[NamedFile]:

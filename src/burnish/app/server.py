@@ -16,7 +16,7 @@ from burnish.app.frame import Frame
 from burnish.app.grid import rows
 from burnish.app.guard import AppGuard
 from burnish.app.navigation import HOME, SCREENS
-from burnish.app.store.workspace import Workspace
+from burnish.app.store.workspace import ProjectWorkspace
 from burnish.messages import current_language
 from burnish.serve.listening import listen
 
@@ -35,7 +35,7 @@ class _Page(ui.page):
 
 def serve(folder: Path, port: int, on_ready: Callable[[str, str], None]) -> None:
     """Serve the projects of `folder`. `on_ready` is given the link, and one that works once."""
-    site = _site(Workspace(folder))
+    site = _site(ProjectWorkspace(folder))
     token, single_use = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
     with listen(HOST, port) as listener:
         port = listener.getsockname()[1]
@@ -48,7 +48,7 @@ def serve(folder: Path, port: int, on_ready: Callable[[str, str], None]) -> None
             uvicorn.Server(config).run([listener])
 
 
-def _site(workspace: Workspace) -> FastAPI:
+def _site(workspace: ProjectWorkspace) -> FastAPI:
     site = FastAPI(openapi_url=None)
     site.include_router(transfer.router(workspace))
     site.include_router(rows.router)

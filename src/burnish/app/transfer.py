@@ -11,7 +11,7 @@ from fastapi.responses import FileResponse
 from nicegui import ui
 from nicegui.events import GenericEventArguments
 
-from burnish.app.store.workspace import Workspace
+from burnish.app.store.workspace import ProjectWorkspace
 from burnish.app.work import run
 from burnish.messages import Message, Words
 from burnish.outputs import Output, save_all
@@ -25,7 +25,7 @@ MOST_BYTES = MOST_MEGABYTES * 10**6
 _offered: dict[str, Path] = {}  # the only files that can be fetched, by their tickets
 
 
-def router(workspace: Workspace) -> APIRouter:
+def router(workspace: ProjectWorkspace) -> APIRouter:
     """The routes that take a file in and give one out. Neither takes a path from the browser."""
     routes = APIRouter()
 
@@ -82,7 +82,7 @@ class DropZone(ui.element, component="assets/drop_zone.js"):
     """A place to drop files, or to click and choose them.
 
     `on_files` is given their paths in the workspace's incoming folder, which is emptied at each
-    start. `Workspace.create` or `copy_in` moves them into a project.
+    start. `ProjectWorkspace.create` or `copy_in` moves them into a project.
     """
 
     def __init__(

@@ -11,6 +11,8 @@ from burnish.messages import Message, Words
 if TYPE_CHECKING:
     from burnish.report.page import Block
 
+BLANK = Message("(blank)")
+
 
 def box(classes: str = "") -> ui.element:
     """A container. `app.css` has the classes: page, card, stack, line, grow and so on."""
@@ -82,6 +84,18 @@ def empty(icon: str, title: Words, hint: Words = "") -> ui.element:
         ui.icon(icon)
         heading(title)
         text(hint, "aside")
+    return shown
+
+
+def failed(reason: Words) -> ui.element:
+    """What stands in place of a result that could not be made."""
+    return empty("error_outline", Message("That did not work"), reason).props('role="alert"')
+
+
+def cancelled(try_again: Callable[[], Any]) -> ui.element:
+    """What stands in place of a result that the user did not wait for."""
+    with empty("pause_circle_outline", Message("Cancelled")) as shown:
+        button(Message("Try again"), try_again, primary=True)
     return shown
 
 

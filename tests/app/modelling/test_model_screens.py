@@ -13,7 +13,7 @@ import burnish
 from burnish.app.store import edits
 from burnish.app.store.project import Project
 from burnish.app.store.record import Decision
-from burnish.app.store.workspace import Workspace
+from burnish.app.store.workspace import ProjectWorkspace
 
 PLANS = ["Basic", "Premium", "BASIC"]
 
@@ -37,7 +37,7 @@ def write_customers(path, rows, seed):
 
 def new_project(folder, file):
     """A project whose user has named the decimal mark, and has kept "BASIC" apart."""
-    project = Workspace(folder).create([file])
+    project = ProjectWorkspace(folder).create([file])
     project.change(edits.set_options(decimal=","))
     group = project.cleaned().groups.filter(before="BASIC")["id"].item()
     project.change(edits.decide({group: Decision("Plan", applied=False, status="changed")}))
@@ -169,7 +169,7 @@ def test_the_answers_about_new_rows_decide_the_validation(tab, tmp_path):
         "Level": 2 * dose + random.normal(0, 1, 120).round(1),
     }
     pl.DataFrame(visits).write_csv(tmp_path / "visits.csv")
-    page, project = tab.page, Workspace(tab.server.folder).create([tmp_path / "visits.csv"])
+    page, project = tab.page, ProjectWorkspace(tab.server.folder).create([tmp_path / "visits.csv"])
     visit(tab, project, "model")
     tab.choose("Column to predict", "Day")
     expect(page.get_by_role("alert")).to_contain_text("the target holds dates")

@@ -10,10 +10,11 @@ from nicegui.elements import aggrid as _aggrid  # noqa: F401  (it registers the 
 
 from burnish.app.grid import rows
 from burnish.app.grid.view import View
+from burnish.app.widgets import BLANK
 from burnish.messages import Message
 
 
-class Grid(ui.element, component="grid.js"):
+class DataGrid(ui.element, component="grid.js"):
     """A table of any length, which scrolls, sorts and filters.
 
     It fills its container's height. The class "boxed" gives it a height and a border of its own.
@@ -84,7 +85,7 @@ def _words() -> dict[str, Message]:
         "inRangeEnd": Message("To"),
         "searchOoo": Message("Search the values"),
         "selectAll": Message("(Select all)"),
-        "blanks": Message("(blank)"),
+        "blanks": BLANK,
         "moreValues": Message("These are the commonest. Search for any other."),
         "ariaSortableColumn": Message("Press Enter to sort"),
         "ariaFilterColumn": Message("Press Ctrl+Enter to filter"),

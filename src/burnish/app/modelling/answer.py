@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from burnish.app.widgets import box, heading, text
+from burnish.app.widgets import BLANK, box, heading, text
 from burnish.cells.text import as_text
 from burnish.jobs.predict.result import Predictions
 from burnish.messages import Message, Words
@@ -14,7 +14,8 @@ from burnish.model.explain.reasons import Reasons
 from burnish.model.model import Model
 from burnish.report.page import shown
 
-COVERAGE = 0.9
+COVERAGE = 0.9  # of a predicted range
+N_REASONS = 3  # for each row of a file
 SHOWN_REASONS = 8
 SHOWN_CLASSES = 4
 FIGURES = 3  # of the largest reason
@@ -115,7 +116,7 @@ def _draw_bar(label: Words, *, start: float, length: float, figure: str, style: 
 
 
 def _cell(name: str, value: object) -> Message:
-    cell = Message("(blank)") if value is None else _label(value)
+    cell = BLANK if value is None else _label(value)
     return Message("{label}: {value}", label=name, value=cell)
 
 

@@ -10,8 +10,8 @@ from nicegui import ui
 from burnish.app.answers import ANSWERS, answers_to
 from burnish.app.form import Form
 from burnish.app.frame import Frame
-from burnish.app.grid.grid import Grid
-from burnish.app.modelling.answer import COVERAGE
+from burnish.app.grid.grid import DataGrid
+from burnish.app.modelling.answer import COVERAGE, N_REASONS
 from burnish.app.modelling.predicted import predict_files
 from burnish.app.modelling.saved import OpenModel, model_bar, open_model
 from burnish.app.results import download_menu, result_of
@@ -24,7 +24,6 @@ from burnish.messages.values import offered_options
 from burnish.outputs import Output
 
 TOOL = "predictions"
-REASONS = 3
 COLUMNS_NAMED = 40
 DEFAULTS: dict[str, Any] = {
     "files": [],
@@ -147,7 +146,7 @@ class NewFile:
     def _options(self) -> dict[str, Any]:
         """The keywords of `predict` that the choices stand for, beside those of reading."""
         form, has_classes = self._form, bool(len(self._opened.model.classes))
-        options: dict[str, Any] = {"reasons": REASONS} if form["with_reasons"] else {}
+        options: dict[str, Any] = {"reasons": N_REASONS} if form["with_reasons"] else {}
         if form["with_range"] and not has_classes:
             options["interval"] = f"{COVERAGE:.0%}"
         if form["to_act_on"]:
@@ -178,10 +177,10 @@ class NewFile:
                     text(seen, "note")
                 if predicted.evaluation:
                     _draw_evaluation(predicted.evaluation)
-            Grid(predicted.view)
+            DataGrid(predicted.view)
 
         def output(suffix: str) -> Output:
-            place = project.path("downloads", f"{files[0].stem}.predictions{suffix}")
+            place = project.download_path(f"{files[0].stem}.predictions{suffix}")
             return predicted.predictions.outputs(place)[0]
 
         with self._downloads:

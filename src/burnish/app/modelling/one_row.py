@@ -7,11 +7,11 @@ from typing import Any
 import burnish
 from burnish.app.form import Form
 from burnish.app.frame import Frame
-from burnish.app.modelling.answer import COVERAGE, Answer, draw_answer
+from burnish.app.modelling.answer import COVERAGE, N_REASONS, Answer, draw_answer
 from burnish.app.modelling.cells import CellInput, cell_inputs
 from burnish.app.modelling.saved import TOOL, OpenModel, model_bar, open_model
 from burnish.app.results import ONE_WRITER, result_of
-from burnish.app.store.record import Step
+from burnish.app.store.record import JobStep
 from burnish.app.widgets import box, icon_button, problem, text
 from burnish.app.work import Job
 from burnish.control import Control
@@ -20,7 +20,6 @@ from burnish.messages import Message
 from burnish.outputs import Earlier, Output, save_all
 
 MOST_BOXES = 60  # the most important columns; a page with thousands of boxes would crawl
-REASONS = 3  # in the file that the reproducing step writes
 
 
 async def show(frame: Frame) -> None:
@@ -118,7 +117,9 @@ class RowForm:
         options = {} if len(model.classes) else {"interval": f"{COVERAGE:.0%}"}
         answer = Answer(model, row, burnish.predict(model, row, **options), model.explain(row))
         path, content = project.path(TOOL, "row.json"), json.dumps([row], ensure_ascii=False)
-        step = Step("predict", [self.opened.path, path], options | {"reasons": REASONS}, "row.csv")
+        step = JobStep(
+            "predict", [self.opened.path, path], options | {"reasons": N_REASONS}, "row.csv"
+        )
         with ONE_WRITER:
             control.checkpoint()
             save_all([Output(path, lambda to: to.write_text(content, "utf-8"), Earlier.REPLACE)])

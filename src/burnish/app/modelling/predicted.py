@@ -13,7 +13,7 @@ import burnish
 from burnish.app.grid.view import Mark, View
 from burnish.app.modelling.saved import OpenModel
 from burnish.app.results import named
-from burnish.app.store.record import Step
+from burnish.app.store.record import JobStep
 from burnish.control import Control
 from burnish.errors import BurnishError
 from burnish.jobs.evaluate.result import Evaluation
@@ -39,7 +39,7 @@ class Predicted:
     predictions: Predictions
     view: View
     evaluation: Evaluation | None
-    step: Step
+    step: JobStep
     is_training_file: bool  # so that any score would flatter
 
 
@@ -64,7 +64,7 @@ def predict_files(
     if not is_training_file:
         with suppress(BurnishError):  # most new files have no answers to score against
             evaluation = burnish.evaluate(model, data, **reading)
-    step = Step("predict", [opened.path, files], options | reading, "predictions.xlsx")
+    step = JobStep("predict", [opened.path, files], options | reading, "predictions.xlsx")
     return Predicted(predictions, _view(predictions.table), evaluation, step, is_training_file)
 
 

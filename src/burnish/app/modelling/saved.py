@@ -12,7 +12,7 @@ import msgspec
 from burnish.app.frame import Frame
 from burnish.app.results import result_of
 from burnish.app.store.project import Project
-from burnish.app.store.record import Step
+from burnish.app.store.record import JobStep
 from burnish.app.widgets import box, button, empty, heading, select, text
 from burnish.messages import Message, Words
 from burnish.report.page import shown
@@ -33,7 +33,7 @@ class SavedModel(msgspec.Struct, frozen=True):
     score: float | None
     fingerprint: str  # of the table that it learnt from
     reading: dict[str, Any]  # what the user had said about reading that table's file
-    step: Step  # that finds it again
+    step: JobStep  # that finds it again
 
     def path(self, project: Project, suffix: str = ".burnish") -> Path:
         """Its file, or one that goes beside it."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from burnish.app.modelling.saved import SEARCH, TOOL, SavedModel, saved_models, use_model
 from burnish.app.results import named
 from burnish.app.store.project import Project
-from burnish.app.store.record import Step
+from burnish.app.store.record import JobStep
 from burnish.app.work import Job
 from burnish.control import Control, Progress
 from burnish.files.options import ReadOptions
@@ -84,7 +84,7 @@ class Search(Job[SavedModel]):
                 score=model.score.value,
                 fingerprint=self._fingerprint,
                 reading={name: keywords[name] for name in READING_OPTIONS if name in keywords},
-                step=Step("run", [self._data], {"target": target, **keywords, "out": "run"}),
+                step=JobStep("run", [self._data], {"target": target, **keywords, "out": "run"}),
             )
             model.save(saved.path(project))
             project.keep(TOOL, found=[*earlier, saved])

@@ -8,15 +8,15 @@ import polars as pl
 from nicegui import ui
 
 from burnish.app.frame import Frame
-from burnish.app.grid.grid import Grid
+from burnish.app.grid.grid import DataGrid
 from burnish.app.screens import groups
 from burnish.app.screens.cards import CardList, Group
 from burnish.app.screens.column import draw_profile, profile_of
-from burnish.app.screens.marks import BLANK, MarkedTable
+from burnish.app.screens.marks import MarkedTable
 from burnish.app.screens.parts import History, notes, size_of
 from burnish.app.store import edits
 from burnish.app.store.record import Correction
-from burnish.app.widgets import box, button, empty, heading, select, text, toast
+from burnish.app.widgets import BLANK, box, button, empty, heading, select, text, toast
 from burnish.jobs.clean.result import Cleaned
 from burnish.messages import Message
 
@@ -54,7 +54,7 @@ class _CleanScreen:
             self.history = History(self.frame)
             go_on = partial(self.frame.go, "download")
             button(Message("Download"), go_on, icon="file_download", primary=True)
-        self.grid = Grid(self.table.view(), on_focus=self._focused, on_edit=self._edited)
+        self.grid = DataGrid(self.table.view(), on_focus=self._focused, on_edit=self._edited)
         self.grid.on("count", lambda event: self._counted(event.args))
         with box("status-bar").props('role="status"'):
             self.address = text("", "heading-3")

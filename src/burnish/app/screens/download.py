@@ -7,15 +7,13 @@ from pathlib import Path
 from nicegui import ui
 
 from burnish.app.frame import Frame
-from burnish.app.screens.home import RECIPE_SUFFIX
 from burnish.app.screens.parts import size_of
+from burnish.app.store.project import RECIPE_SUFFIX
 from burnish.app.transfer import DropZone, download
 from burnish.app.widgets import box, button, heading, text
 from burnish.jobs.clean.result import LEDGER, REPORT, Cleaned
 from burnish.messages import Message, Words
 from burnish.outputs import Output, save_all
-
-DOWNLOADS = "downloads"
 
 
 async def show(frame: Frame) -> None:
@@ -25,7 +23,7 @@ async def show(frame: Frame) -> None:
         return
 
     def offer(label: Words, output: Callable[[Path], Output], ending: str, main: bool) -> None:
-        path = frame.project.path(DOWNLOADS, frame.project.key + ending)
+        path = frame.project.download_path(frame.project.key + ending)
         button(label, partial(download, partial(output, path)), icon="file_download", primary=main)
 
     with box("page"):
@@ -65,7 +63,5 @@ def _entry(title: Words, about: Words) -> ui.element:
 
 async def _replay(frame: Frame, cleaned: Cleaned, files: list[Path]) -> None:
     project = frame.project
-    [recipe] = save_all(
-        [cleaned.recipe.output(project.path(DOWNLOADS, project.key + RECIPE_SUFFIX))]
-    )
+    [recipe] = save_all([cleaned.recipe.output(project.download_path(project.key + RECIPE_SUFFIX))])
     frame.go("open", frame.workspace.create(files, made_from=project, recipe=recipe))

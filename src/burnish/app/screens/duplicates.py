@@ -10,9 +10,9 @@ from burnish.app.frame import Frame
 from burnish.app.results import result_of
 from burnish.app.screens.cards import Card, CardList, Group, Tab
 from burnish.app.screens.marks import MarkedTable
-from burnish.app.screens.tool import clean_input, result_buttons
+from burnish.app.screens.new_table import clean_input, result_buttons
 from burnish.app.store.project import CLEAN_FILE
-from burnish.app.store.record import Step
+from burnish.app.store.record import JobStep
 from burnish.app.widgets import box, button, empty, heading, select, text
 from burnish.app.work import run
 from burnish.cells.text import as_text
@@ -125,7 +125,7 @@ class _DuplicatesScreen:
             save_all([table_output(review, path, earlier=Earlier.REPLACE)])
             self.decided = self.found.reviewed(review)
             options["review"] = path
-        step = Step("duplicates", [CLEAN_FILE], options, "duplicates.xlsx")
+        step = JobStep("duplicates", [CLEAN_FILE], options, "duplicates.xlsx")
         project.set_steps(TOOL, [project.cleaning_step(CLEAN_FILE), step])
         return self._listed()
 

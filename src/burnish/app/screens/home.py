@@ -5,12 +5,11 @@ from pathlib import Path, PurePath
 
 from burnish.app.examples import example
 from burnish.app.frame import Frame
+from burnish.app.store.project import RECIPE_SUFFIX
 from burnish.app.transfer import MOST_MEGABYTES, DropZone
 from burnish.app.widgets import box, button, dialog, heading, icon_button, text, text_input, toast
 from burnish.errors import BurnishError
 from burnish.messages import Joined, Message
-
-RECIPE_SUFFIX = ".recipe.json"
 
 
 async def show(frame: Frame) -> None:

@@ -8,13 +8,13 @@ from nicegui import ui
 
 from burnish.app.answers import answer_label
 from burnish.app.frame import Frame
-from burnish.app.grid.grid import Grid
+from burnish.app.grid.grid import DataGrid
 from burnish.app.grid.view import Mark, View
 from burnish.app.results import result_of
+from burnish.app.screens.new_table import clean_input, result_buttons
 from burnish.app.screens.parts import size_of
-from burnish.app.screens.tool import clean_input, result_buttons
 from burnish.app.store.project import CLEAN_FILE
-from burnish.app.store.record import Step
+from burnish.app.store.record import JobStep
 from burnish.app.store.tables import NamedFile
 from burnish.app.transfer import DropZone
 from burnish.app.widgets import blocks, box, button, heading, icon_button, select, text
@@ -127,10 +127,10 @@ class _JoinScreen:
                 options["against_sheet"] = self.options["right_sheet"]
             joined = fuzzy_join(first, self.second, **options)
             given = {"against": self.second.path} | options
-            step = Step("fuzzy_join", [CLEAN_FILE], given, SAVED, command="match")
+            step = JobStep("fuzzy_join", [CLEAN_FILE], given, SAVED, command="match")
         else:
             joined = join(first, self.second, **self.options)
-            step = Step("join", [CLEAN_FILE, self.second.path], self.options, SAVED)
+            step = JobStep("join", [CLEAN_FILE, self.second.path], self.options, SAVED)
         project.set_steps(TOOL, [project.cleaning_step(CLEAN_FILE), step])
         return joined
 
@@ -140,7 +140,7 @@ class _JoinScreen:
             name = Message("{name}, joined", name=self.project.name)
             result_buttons(self.frame, TOOL, name, lambda path: joined.outputs(path)[0])
         added = list(joined.joined.added.values())
-        grid = Grid(
+        grid = DataGrid(
             View(
                 joined.frame,
                 marks=lambda rows: [Mark(row, name, "added") for row in rows for name in added],

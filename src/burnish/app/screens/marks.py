@@ -10,13 +10,12 @@ import polars as pl
 from burnish.app.grid.view import Mark, View
 from burnish.app.screens.parts import type_name
 from burnish.app.store.record import Decision
+from burnish.app.widgets import BLANK
 from burnish.cells.text import as_text
 from burnish.cleaning.changes import RULE_TITLES, Rule
 from burnish.jobs.clean.result import Cleaned
 from burnish.ledger.schema import GROUP, Status
 from burnish.messages import Message, Words
-
-BLANK = Message("(blank)")
 
 
 @dataclass(frozen=True)
@@ -72,8 +71,7 @@ class MarkedTable:
             afters = as_text(self.cleaned.plain[name].gather(rows))
             for row, before, after in zip(rows, befores, afters, strict=True):
                 if after is not None and before != after:
-                    was = Message("Was: {before}\n{rule}", before=before, rule=rule_title(rule))
-                    yield Mark(row, name, Status.CHANGED, str(was))
+                    yield Mark(row, name, Status.CHANGED, str(_was(before, rule_title(rule))))
 
     def _row_numbers(self) -> pl.Series | None:
         """The sheet's own row numbers, unless the table was stacked or unpivoted."""
@@ -89,16 +87,18 @@ def rule_title(rule: str) -> Words:
 
 
 def _mark(line: dict[str, Any]) -> Mark:
-    why = {"rule": rule_title(line["rule"]), "reason": line["reason"]}
-    if line["rule"] == Rule.CORRECTION:
-        style = Status.CHANGED
-        note = Message("Was: {before}\n{rule}", before=line["before"] or BLANK, rule=why["rule"])
-    elif line["applied"]:
-        style = Status.CHANGED
-        note = Message("Was: {before}\n{rule}: {reason}", before=line["before"] or BLANK, **why)
+    is_own = line["rule"] == Rule.CORRECTION
+    why = rule_title(line["rule"]) if is_own else line["reason"]
+    note: Words
+    if line["applied"]:
+        style, note = Status.CHANGED, _was(line["before"], why)
     elif line["status"] == Status.FLAGGED:
-        style, note = Status.FLAGGED, Message("{rule}: {reason}", **why)
+        style, note = Status.FLAGGED, why
     else:
         style = Status.SUGGESTED
-        note = Message("Suggested: {after}\n{rule}: {reason}", after=line["after"] or BLANK, **why)
+        note = Message("Suggested: {after}\n{reason}", after=line["after"] or BLANK, reason=why)
     return Mark(line["row"], line["column"], style, str(note))
+
+
+def _was(before: str | None, why: Words) -> Message:
+    return Message("Was: {before}\n{rule}", before=before or BLANK, rule=why)

@@ -5,7 +5,7 @@ from functools import partial
 from nicegui import ui
 
 from burnish.app.frame import Frame
-from burnish.app.store.record import Step
+from burnish.app.store.record import JobStep
 from burnish.app.store.spelling import as_commands, as_python
 from burnish.app.widgets import box, button, heading, text, toast
 from burnish.messages import Message
@@ -33,10 +33,10 @@ async def show(frame: Frame) -> None:
         _listing(Message("In Python"), as_python(steps), "python")
 
 
-def _in_order(tools: list[list[Step]]) -> list[Step]:
+def _in_order(tools: list[list[JobStep]]) -> list[JobStep]:
     """Every tool's steps, but for one that would only write again what is already there."""
     steps = []
-    last_writer: dict[str | None, Step] = {}
+    last_writer: dict[str | None, JobStep] = {}
     for step in (each for listed in tools for each in listed):
         if step.save is None or last_writer.get(step.save) != step:
             steps.append(step)

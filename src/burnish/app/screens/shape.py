@@ -8,7 +8,7 @@ from nicegui import ui
 
 from burnish.app.answers import has_answer
 from burnish.app.frame import Frame
-from burnish.app.grid.grid import Grid
+from burnish.app.grid.grid import DataGrid
 from burnish.app.screens.marks import MarkedTable
 from burnish.app.screens.parts import History, notes, size_of
 from burnish.app.store import edits
@@ -30,7 +30,7 @@ async def show(frame: Frame) -> None:
         cleaned = await frame.cleaned()
         if cleaned:
             size.set_text(str(size_of(cleaned.table)))
-            Grid(MarkedTable(cleaned, frame.project.settings.decisions).view())
+            DataGrid(MarkedTable(cleaned, frame.project.settings.decisions).view())
     with panel:
         if cleaned:
             notes(frame, [note for note in cleaned.raw.notes if has_answer(note)], lambda _: True)

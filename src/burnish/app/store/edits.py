@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
-from burnish.app.store.record import Correction, Decision, Settings
+from burnish.app.store.record import Correction, Decision, TableSettings
 
-Edit: TypeAlias = Callable[[Settings], Settings]
+Edit: TypeAlias = Callable[[TableSettings], TableSettings]
 
 # These give the table other columns, so what was said of a column or a cell no longer holds.
 FINDING_THE_TABLE = frozenset({"sheet", "cell_range", "header_row", "encoding"})
@@ -17,7 +17,7 @@ NAMING_COLUMNS = frozenset({"types", "rename", "fill_down"})
 MOVING_CELLS = FINDING_THE_TABLE | {"all_sheets", "unpivot", "rename", "fill_down"}
 
 
-def has_work_on_the_table(settings: Settings) -> bool:
+def has_work_on_the_table(settings: TableSettings) -> bool:
     """Whether the user has said anything that holds only for these columns and cells."""
     named_columns = NAMING_COLUMNS & settings.options.keys()
     return bool(settings.decisions or settings.corrections or named_columns)
@@ -26,7 +26,7 @@ def has_work_on_the_table(settings: Settings) -> bool:
 def set_options(**options: Any) -> Edit:
     """Set keywords of `clean`. None, or an empty list, takes one back to its default."""
 
-    def edit(settings: Settings) -> Settings:
+    def edit(settings: TableSettings) -> TableSettings:
         changed = {name for name in options if options[name] != settings.options.get(name)}
         dropped = NAMING_COLUMNS if changed & FINDING_THE_TABLE else frozenset()
         if changed & {"unpivot", "rename"}:
@@ -42,7 +42,7 @@ def set_options(**options: Any) -> Edit:
 def add_option(name: str, value: object) -> Edit:
     """Set one keyword. A mapping is added to what it holds, and its Nones are taken out."""
 
-    def edit(settings: Settings) -> Settings:
+    def edit(settings: TableSettings) -> TableSettings:
         if not isinstance(value, dict):
             return set_options(**{name: value})(settings)
         merged = settings.options.get(name, {}) | value
@@ -73,7 +73,7 @@ def decide(decisions: Mapping[str, Decision]) -> Edit:
 def correct(correction: Correction) -> Edit:
     """Type over a cell, in place of any earlier correction of it."""
 
-    def edit(settings: Settings) -> Settings:
+    def edit(settings: TableSettings) -> TableSettings:
         place = replace(correction, after=None)
         others = (each for each in settings.corrections if replace(each, after=None) != place)
         return replace(settings, corrections=(*others, correction))
@@ -87,7 +87,7 @@ def withdraw_corrections(column: str, before: str | None, after: str | None) -> 
     def key(*texts: str | None) -> list[str]:
         return [(text or "").strip() for text in texts]
 
-    def edit(settings: Settings) -> Settings:
+    def edit(settings: TableSettings) -> TableSettings:
         group = key(column, before, after)
         kept = (c for c in settings.corrections if key(c.column, c.before, c.after) != group)
         return replace(settings, corrections=tuple(kept))

@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
-from burnish.app.store.record import Record, Settings, Step, is_inside, read_record, write_record
+from burnish.app.store.record import (
+    JobStep,
+    ProjectRecord,
+    TableSettings,
+    is_inside,
+    read_record,
+    write_record,
+)
 from burnish.app.store.review import review_workbook
 from burnish.app.store.tables import Tables, undecided_keywords
 from burnish.control import Control
@@ -21,7 +28,8 @@ if TYPE_CHECKING:
     from burnish.app.work import Job
     from burnish.jobs.clean.result import Cleaned
 
-RECORD, FILES, REVIEWS = "project.json", "files", "reviews"
+RECORD, FILES, REVIEWS, DOWNLOADS = "project.json", "files", "reviews", "downloads"
+RECIPE_SUFFIX = ".recipe.json"
 CLEAN_FILE = "clean.parquet"
 MOST_UNDONE = 100  # each is a whole copy of the settings, and the file is rewritten at each change
 
@@ -39,7 +47,7 @@ class Project:
         self.memory: dict[str, Any] = {}
         self._writing = RLock()
         self._cleaning = Lock()
-        self._read: tuple[tuple[int, int], Record] | None = None
+        self._read: tuple[tuple[int, int], ProjectRecord] | None = None
         self._tables = Tables(folder)
 
     @property
@@ -48,7 +56,7 @@ class Project:
         return self.folder.name
 
     @property
-    def record(self) -> Record:
+    def record(self) -> ProjectRecord:
         """What is saved. It is read again if something else has replaced the file."""
         with self._writing:
             status = (self.folder / RECORD).stat()
@@ -63,7 +71,7 @@ class Project:
         return self.record.name
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> TableSettings:
         """All that decides the clean table."""
         return self.record.settings
 
@@ -110,7 +118,9 @@ class Project:
         self._tables = Tables(self.folder)
         self.memory.clear()
 
-    def change_if_sound(self, edit: Callable[[Settings], Settings], control: Control) -> "Cleaned":
+    def change_if_sound(
+        self, edit: Callable[[TableSettings], TableSettings], control: Control
+    ) -> "Cleaned":
         """Like `change`, but if the table cannot be made that way it raises, and saves nothing."""
         with self._cleaning:
             earlier = self.settings
@@ -119,7 +129,7 @@ class Project:
             self.change(lambda now: fitting if now == earlier else edit(now))
             return cleaned
 
-    def change(self, edit: Callable[[Settings], Settings]) -> None:
+    def change(self, edit: Callable[[TableSettings], TableSettings]) -> None:
         """Change the settings, in a way that `undo` takes back."""
         with self._writing:
             record = self.record
@@ -167,18 +177,22 @@ class Project:
         (self.folder / tool).mkdir(exist_ok=True)
         return self.file(f"{tool}/{name}")
 
-    def set_steps(self, tool: str, steps: Sequence[Step]) -> None:
+    def download_path(self, name: str) -> Path:
+        """A place for a file that is about to be sent to the browser."""
+        return self.path(DOWNLOADS, name)
+
+    def set_steps(self, tool: str, steps: Sequence[JobStep]) -> None:
         """Save how to reproduce a tool's result. Paths are kept relative to the folder."""
         with self._writing:
-            saved = msgspec.convert(self._plain(steps), list[Step])
+            saved = msgspec.convert(self._plain(steps), list[JobStep])
             self._save(steps=self.record.steps | {tool: saved})
 
-    def cleaning_step(self, save: str = "clean.xlsx") -> Step:
+    def cleaning_step(self, save: str = "clean.xlsx") -> JobStep:
         """The step that writes the clean table, for a tool's steps to begin with."""
-        step = Step("clean", [self.data], self.keywords(), save)
-        return msgspec.convert(self._plain(step), Step)
+        step = JobStep("clean", [self.data], self.keywords(), save)
+        return msgspec.convert(self._plain(step), JobStep)
 
-    def _review(self, settings: Settings) -> Path:
+    def _review(self, settings: TableSettings) -> Path:
         """The review as a file. It is named by its content, so an earlier step keeps its own."""
         path = self.path(REVIEWS, f"{_digest([settings.decisions, settings.corrections])}.xlsx")
         if not path.exists():

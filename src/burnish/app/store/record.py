@@ -44,7 +44,7 @@ class Correction(msgspec.Struct, frozen=True):
     sheet: str | None = None
 
 
-class Settings(msgspec.Struct, frozen=True):
+class TableSettings(msgspec.Struct, frozen=True):
     """All that decides the clean table. Undoing goes back to an earlier one of these."""
 
     files: tuple[str, ...]  # within the project's folder
@@ -61,7 +61,7 @@ class Settings(msgspec.Struct, frozen=True):
             raise ValueError(min(unknown))
 
 
-class Step(msgspec.Struct, frozen=True):
+class JobStep(msgspec.Struct, frozen=True):
     """A call of a job, which can be spelt as a command or as Python.
 
     `arguments` are positional in both, and `options` are keywords or flags. `save` is the path
@@ -87,17 +87,17 @@ class Step(msgspec.Struct, frozen=True):
             raise ValueError(odd[0])
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True):
+class ProjectRecord(msgspec.Struct, frozen=True, kw_only=True):
     """A project's file."""
 
     format: int = FORMAT
     name: str
     made_from: str | None = None  # the key of the project whose result or recipe began this one
-    settings: Settings
+    settings: TableSettings
     tools: dict[str, dict[str, Any]] = {}  # what each other screen keeps, as plain JSON
-    steps: dict[str, list[Step]] = {}  # how to reproduce each tool's result
-    past: tuple[Settings, ...] = ()  # for undo, the latest last
-    future: tuple[Settings, ...] = ()  # for redo, likewise
+    steps: dict[str, list[JobStep]] = {}  # how to reproduce each tool's result
+    past: tuple[TableSettings, ...] = ()  # for undo, the latest last
+    future: tuple[TableSettings, ...] = ()  # for redo, likewise
 
 
 def is_inside(name: str) -> bool:
@@ -106,7 +106,7 @@ def is_inside(name: str) -> bool:
     return not path.anchor and ".." not in path.parts
 
 
-def read_record(path: Path) -> Record:
+def read_record(path: Path) -> ProjectRecord:
     """Read a project's file of this format or an earlier one."""
     try:
         plain = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
@@ -117,7 +117,7 @@ def read_record(path: Path) -> Record:
             )
         for earlier in range(version, FORMAT):
             plain = MIGRATIONS[earlier](plain)
-        return msgspec.convert(plain | {"format": FORMAT}, Record)
+        return msgspec.convert(plain | {"format": FORMAT}, ProjectRecord)
     except (OSError, KeyError, msgspec.MsgspecError) as error:
         raise BurnishError(
             "{path} is damaged: {cause}. The project's own files are still beside it.",
@@ -126,7 +126,7 @@ def read_record(path: Path) -> Record:
         ) from error
 
 
-def write_record(record: Record, path: Path) -> None:
+def write_record(record: ProjectRecord, path: Path) -> None:
     """Replace a project's file in one move, so that a killed server leaves the old or the new."""
     content = msgspec.json.format(msgspec.json.encode(record))
     save_all([Output(path, lambda draft: draft.write_bytes(content), Earlier.REPLACE)])

@@ -4,10 +4,10 @@ from io import BytesIO
 
 import msgspec
 
-from burnish.app.store.record import Settings
+from burnish.app.store.record import TableSettings
 
 
-def review_sheets(settings: Settings) -> dict[str, list[dict[str, str | None]]]:
+def review_sheets(settings: TableSettings) -> dict[str, list[dict[str, str | None]]]:
     """The rows of the sheet of groups and of the sheet of corrected cells, where they have any."""
     from burnish.cleaning.changes import Rule
     from burnish.ledger.schema import GROUPS_SHEET, LINES_SHEET
@@ -23,7 +23,7 @@ def review_sheets(settings: Settings) -> dict[str, list[dict[str, str | None]]]:
     return {title: rows for title, rows in [(GROUPS_SHEET, groups), (LINES_SHEET, lines)] if rows}
 
 
-def review_workbook(settings: Settings) -> bytes:
+def review_workbook(settings: TableSettings) -> bytes:
     """Those sheets as a workbook, in which every cell is text."""
     import xlsxwriter
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
 
-from burnish.app.store.record import Settings
+from burnish.app.store.record import TableSettings
 from burnish.app.store.review import review_sheets
 from burnish.control import Control
 from burnish.messages import current_language
@@ -33,11 +33,11 @@ class NamedFile:
 
 
 class _Made(NamedTuple):
-    settings: Settings
+    settings: TableSettings
     language: str  # of the ledger's reasons
     cleaned: "Cleaned"
 
-    def is_for(self, settings: Settings) -> bool:
+    def is_for(self, settings: TableSettings) -> bool:
         return (self.settings, self.language) == (settings, current_language())
 
 
@@ -49,12 +49,14 @@ class Tables:
         self._undecided: _Made | None = None
         self._decided: _Made | None = None
 
-    def ready(self, settings: Settings) -> "Cleaned | None":
+    def ready(self, settings: TableSettings) -> "Cleaned | None":
         """The table for these settings, if it is the last that was made."""
         made = self._decided
         return made.cleaned if made and made.is_for(settings) else None
 
-    def clean(self, settings: Settings, control: Control | None) -> tuple["Cleaned", Settings]:
+    def clean(
+        self, settings: TableSettings, control: Control | None
+    ) -> tuple["Cleaned", TableSettings]:
         """The table, and the settings without their decisions if it has none of those groups."""
         if cleaned := self.ready(settings):
             return cleaned, settings
@@ -69,7 +71,7 @@ class Tables:
         self._decided = _Made(settings, current_language(), cleaned)
         return cleaned, settings
 
-    def _without_review(self, settings: Settings, control: Control | None) -> "Cleaned":
+    def _without_review(self, settings: TableSettings, control: Control | None) -> "Cleaned":
         from burnish.jobs.clean.job import clean
 
         if not (self._undecided and self._undecided.is_for(settings)):
@@ -79,7 +81,7 @@ class Tables:
         return self._undecided.cleaned
 
 
-def undecided_keywords(settings: Settings, folder: Path) -> dict[str, Any]:
+def undecided_keywords(settings: TableSettings, folder: Path) -> dict[str, Any]:
     """The keywords of `clean` for these settings, all but the review."""
     recipe = {"recipe": folder / settings.recipe} if settings.recipe else {}
     return settings.options | recipe

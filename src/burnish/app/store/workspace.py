@@ -9,7 +9,7 @@ from itertools import chain, count
 from pathlib import Path, PurePath
 
 from burnish.app.store.project import FILES, RECORD, Project
-from burnish.app.store.record import Record, Settings, read_record, write_record
+from burnish.app.store.record import ProjectRecord, TableSettings, read_record, write_record
 from burnish.errors import BurnishError
 from burnish.messages import Joined
 from burnish.outputs.places import cannot_write
@@ -19,7 +19,7 @@ MOST_NAME_LENGTH = 60  # at three bytes a Chinese character, it fits any file sy
 PROJECTS_IN_MEMORY = 3  # enough for a table, next month's, and a joined one
 
 
-class Workspace:
+class ProjectWorkspace:
     """A folder with a folder in it for each project."""
 
     def __init__(self, folder: Path) -> None:
@@ -36,7 +36,7 @@ class Workspace:
         records = sorted(self.folder.glob(f"*/{RECORD}"), key=lambda path: -path.lstat().st_mtime)
         return [record.parent.name for record in records]
 
-    def record(self, key: str) -> Record:
+    def record(self, key: str) -> ProjectRecord:
         """What a project's file holds, for a list of them."""
         _refuse_links([self.folder / key / RECORD])
         return read_record(self.folder / key / RECORD)
@@ -69,12 +69,12 @@ class Workspace:
         name = name or str(Joined((file.stem for file in files), most=1))
         folder = next(path for path in _numbered(first) if _is_free(path))
         folder.mkdir()
-        settings = Settings(
+        settings = TableSettings(
             files=tuple(self.copy_in(file, folder) for file in files),
             recipe=self.copy_in(recipe, folder) if recipe else None,
         )
         origin = made_from.key if made_from else None
-        record = Record(name=name, settings=settings, made_from=origin)
+        record = ProjectRecord(name=name, settings=settings, made_from=origin)
         write_record(record, folder / RECORD)
         return self.open(folder.name)
 

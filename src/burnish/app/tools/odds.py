@@ -10,9 +10,9 @@ import burnish
 from burnish import odds
 from burnish.app.form import Form
 from burnish.app.frame import Frame
-from burnish.app.grid.grid import Grid
+from burnish.app.grid.grid import DataGrid
 from burnish.app.results import download_menu, named, result_of
-from burnish.app.store.record import Step
+from burnish.app.store.record import JobStep
 from burnish.app.widgets import blocks, box, heading, problem, text
 from burnish.cells.text import as_text
 from burnish.errors import BurnishError
@@ -24,6 +24,7 @@ from burnish.outputs import Output
 
 TOOL = "odds"
 MOST_OUTCOMES = 100
+READING_OPTIONS = {each.name for each in fields(ReadOptions)}
 DECIMALS = 4  # on the screen; a download has every digit
 DEFAULTS: dict[str, Any] = {
     "question": "implied",
@@ -129,7 +130,7 @@ class OddsScreen:
                 form.several("outcomes", order, values.head(MOST_OUTCOMES).to_list())
             form.checkbox("ragged", Message("A blank price means that there is no such runner"))
 
-    def _answer_market(self, work_out: Callable[[Form], tuple[Market, Step]]) -> None:
+    def _answer_market(self, work_out: Callable[[Form], tuple[Market, JobStep]]) -> None:
         try:
             market, step = work_out(self._form)
         except BurnishError as error:
@@ -153,7 +154,7 @@ class OddsScreen:
         source = project.data[0] if is_as_saved else project.cleaning_step().save
         options |= reading if is_as_saved else {}
         listed = ["columns", "outcomes"]
-        step = Step("implied_table", [source], options, "odds.xlsx", "odds implied", listed)
+        step = JobStep("implied_table", [source], options, "odds.xlsx", "odds implied", listed)
 
         def work(_: object) -> ImpliedTable:
             data = named(project.data) if is_as_saved else project.cleaned().table
@@ -162,7 +163,7 @@ class OddsScreen:
 
         def output() -> Output:
             assert table is not None
-            return table.outputs(project.path("downloads", "probabilities.xlsx"))[0]
+            return table.outputs(project.download_path("probabilities.xlsx"))[0]
 
         table = await result_of(
             project, TOOL, (step, project.fingerprint), work, Message("Working")
@@ -173,29 +174,29 @@ class OddsScreen:
         added = table.rows[:, -len(form["columns"]) - 3 :]  # then overround, hold and reason
         rounded = added.with_columns(pl.selectors.float().round(DECIMALS))
         download_menu({Message("The table with its probabilities"): output})
-        Grid(rounded.hstack(table.rows.drop(added.columns))).classes("boxed")
+        DataGrid(rounded.hstack(table.rows.drop(added.columns))).classes("boxed")
         blocks(table.overview())
 
 
-def _implied(form: Form) -> tuple[Market, Step]:
+def _implied(form: Form) -> tuple[Market, JobStep]:
     prices, options = _items(form["odds"]), form.options("method", "winners", "format")
     market = implied_market(prices, form["method"], options.get("winners", 1), form["format"])
-    return market, Step("odds.implied", [prices], options, command="odds implied")
+    return market, JobStep("odds.implied", [prices], options, command="odds implied")
 
 
-def _price(form: Form) -> tuple[Market, Step]:
+def _price(form: Form) -> tuple[Market, JobStep]:
     chances = [odds.parse_share(each) for each in _items(form["probabilities"])]
     margin = odds.parse_share(form["margin"] or 0)
     options = {"margin": margin} | form.options("method", "winners", "format")
     winners = options.get("winners", 1)
     market = price_market(chances, margin, None, form["method"], int(winners), form["format"])
-    return market, Step("odds.price", [chances], options, command="odds price")
+    return market, JobStep("odds.price", [chances], options, command="odds price")
 
 
-def _book(form: Form) -> tuple[Market, Step]:
+def _book(form: Form) -> tuple[Market, JobStep]:
     prices, stakes = _items(form["odds"]), _items(form["stakes"])
     options = {"stakes": stakes} | form.options("format")
-    step = Step("odds.book", [prices], options, command="odds book", listed=["stakes"])
+    step = JobStep("odds.book", [prices], options, command="odds book", listed=["stakes"])
     return book_market(prices, stakes, None, form["format"]), step
 
 
@@ -205,4 +206,3 @@ def _items(typed: str) -> list[str]:
 
 
 MARKETS = {"implied": _implied, "price": _price, "book": _book}
-READING_OPTIONS = {each.name for each in fields(ReadOptions)}

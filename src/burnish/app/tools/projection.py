@@ -9,7 +9,7 @@ import burnish
 from burnish.app.form import Form
 from burnish.app.frame import Frame
 from burnish.app.results import ONE_WRITER, download_menu, named, report_frame, result_of
-from burnish.app.store.record import Step
+from burnish.app.store.record import JobStep
 from burnish.app.widgets import box, empty, heading, text
 from burnish.cells.text import as_text
 from burnish.control import Control
@@ -107,7 +107,7 @@ class ProjectionScreen:
                 self._draw_choices()
         options = form.options(*OWN_OPTIONS[method], *SHARED_OPTIONS) | project.keywords()
         data = project.data
-        step = Step(method, [data], options, f"{method}.xlsx")
+        step = JobStep(method, [data], options, f"{method}.xlsx")
 
         def work(control: Control) -> Drawn:
             # To find a row of labels, the job may have to read its file twice.
@@ -130,7 +130,7 @@ class ProjectionScreen:
         project.set_steps(TOOL, [step])
 
         def table(which: int) -> Output:
-            return drawn.projection.outputs(project.path("downloads", f"{method}.xlsx"))[which]
+            return drawn.projection.outputs(project.download_path(f"{method}.xlsx"))[which]
 
         with self._downloads:
             download_menu(

@@ -22,7 +22,7 @@ TYPES_SHOWN = 30  # columns; any other's type is shown when one of its cells is 
 EXAMPLES = 6
 
 
-class Findings:
+class FindingsPanel:
     """The table's size, the notes on how it was read, and its columns' types."""
 
     def __init__(self, frame: Frame, cleaned: Cleaned) -> None:

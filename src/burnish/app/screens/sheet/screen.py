@@ -8,10 +8,10 @@ import polars as pl
 from nicegui import ui
 
 from burnish.app.frame import Frame
-from burnish.app.grid.grid import Grid
+from burnish.app.grid.grid import DataGrid
 from burnish.app.grid.view import Mark, View
 from burnish.app.screens.sheet.choices import FILE_ON_SHOW, SHEET_ON_SHOW, draw_tabs, draw_toolbar
-from burnish.app.screens.sheet.findings import Findings, draw_question
+from burnish.app.screens.sheet.findings import FindingsPanel, draw_question
 from burnish.app.store import edits
 from burnish.app.store.tables import NamedFile
 from burnish.app.widgets import box, empty, text
@@ -35,9 +35,9 @@ class _SheetScreen:
         chosen = self.project.memory.get(FILE_ON_SHOW)
         self.file: Path = chosen if chosen in files else files[0]
         self.sheet: Preview | None = None
-        self.grid: Grid | None = None
+        self.grid: DataGrid | None = None
         self.refusal: BurnishError | None = None
-        self.findings: Findings | None = None
+        self.findings: FindingsPanel | None = None
 
     async def draw(self) -> None:
         toolbar = box("toolbar")
@@ -53,7 +53,7 @@ class _SheetScreen:
         async def clean() -> None:
             with panel:
                 try:
-                    self.findings = Findings(self.frame, await self.frame.cleaned_or_error())
+                    self.findings = FindingsPanel(self.frame, await self.frame.cleaned_or_error())
                 except Cancelled as error:
                     self.frame.show_failure(error)
                 except BurnishError as error:
@@ -99,9 +99,9 @@ class _SheetScreen:
         numbers = pl.int_range(sheet.cells.height, eager=True) + sheet.first_row
         captions = sheet.columns if sheet.is_sheet else {}
         view = View(sheet.cells, numbers, marks=self._marks, captions=captions)
-        self.grid = Grid(view, is_sheet=True, on_focus=self._focused)
+        self.grid = DataGrid(view, is_sheet=True, on_focus=self._focused)
 
-    def _draw_key(self, sheet: Preview, grid: Grid) -> None:
+    def _draw_key(self, sheet: Preview, grid: DataGrid) -> None:
         def show_set_aside(only_those: bool | None) -> None:
             only = sheet.set_aside - sheet.first_row if only_those else None
             grid.show(grid.view.of_rows(only))

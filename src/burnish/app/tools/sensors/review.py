@@ -113,4 +113,4 @@ class FaultReview:
 
     def _output(self, suffix: str, which: int) -> Output:
         name = f"{self._project.data[0].stem}.repaired{suffix}"
-        return self._decided.repaired.outputs(self._project.path("downloads", name))[which]
+        return self._decided.repaired.outputs(self._project.download_path(name))[which]

@@ -70,7 +70,9 @@ def _draw_questions(frame: Frame, form: Form, columns: list[str]) -> None:
     with box("card"):
         text(Message("What you leave blank is worked out from the file."), "aside")
         form.several("columns", Message("Columns to repair"), columns)
-        form.select("order_by", Message("Column that gives each row's time"), columns, True)
+        form.select(
+            "order_by", Message("Column that gives each row's time"), columns, clearable=True
+        )
         sensors = Message("Column that names each row's sensor, if there are several")
         form.select("group", sensors, columns, clearable=True)
         with box("fields"):

@@ -10,7 +10,7 @@ import polars as pl
 import burnish
 from burnish.app.results import ONE_WRITER, named
 from burnish.app.store.project import Project
-from burnish.app.store.record import Step
+from burnish.app.store.record import JobStep
 from burnish.control import Control
 from burnish.files.options import ReadOptions
 from burnish.files.write import table_output
@@ -95,7 +95,7 @@ def decide(
         if repaired is not found.repaired:
             keywords["review"] = ledger = project.path(TOOL, "review.csv")
             save_all([table_output(repaired.changes, ledger, earlier=Earlier.REPLACE)])
-        step = Step("repair_table", [project.data], keywords, "repaired.csv", command="repair")
+        step = JobStep("repair_table", [project.data], keywords, "repaired.csv", command="repair")
         project.set_steps(TOOL, [step])
     return Decided(repaired, faults)
 
