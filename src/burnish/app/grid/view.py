@@ -118,7 +118,8 @@ def _long_text(column: pl.Series) -> str:
     """A cell that a column should be wide enough for. A rare long one, such as a title, is not."""
     sample, share = column.head(FITTED_ROWS), FITTED_SHARE
     if column.dtype.is_numeric():  # a number that is cut short reads as another
-        sample, share = pl.concat([sample, column.top_k(1), column.bottom_k(1)]), 1.0
+        extremes = pl.Series([column.min(), column.max()], dtype=column.dtype)
+        sample, share = pl.concat([sample, extremes]), 1.0
     texts = (text[:60] for text in as_text(sample).to_list() if text)
     ordered = sorted(texts, key=lambda text: len(text.encode()))  # Chinese takes more room
     n_short = sum(len(text.encode()) <= SHORT_BYTES for text in ordered)
