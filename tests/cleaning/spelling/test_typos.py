@@ -9,6 +9,7 @@ from burnish.cleaning.options import CleanOptions
 from burnish.cleaning.spelling import channel
 from burnish.cleaning.spelling.contents import holds_people
 from burnish.cleaning.spelling.letters import oddness
+from burnish.cleaning.spelling.shapes import stray_candidates
 from burnish.cleaning.spelling.values import value_candidates
 from burnish.cleaning.spelling.words import _is_a_term, _with_word
 from burnish.cleaning.tally import Tally
@@ -301,3 +302,12 @@ def test_a_rough_year_keeps_its_sign():
 def test_chinese_spellings_that_are_about_as_common_are_no_typos(lines):
     laughs = ["哈哈哈哈"] + ["哈哈哈哈哈"] * 70
     assert lines({"x": [*laughs, "展博去哪了", "展播去哪了", "这段好听~~"]}) == []
+
+
+@pytest.mark.parametrize("name", ["DAVIDsTEA", "Caff\ufffd\ufffd", "我要开始装b了", "好听~~"])
+def test_a_character_that_means_something_is_no_stray(name):
+    def strays(*names):
+        return stray_candidates(Tally.of(pl.Series(["ELM", "OAK", "ASH", *names])))
+
+    assert strays(name) is None
+    assert strays("BRAzDDOCK") is not None

@@ -137,6 +137,8 @@ def test_an_entity_that_was_escaped_again_is_restored(cleaned):
         ("C / C++", 3, "C/C++"),
         ("新老包装随机发货", 5, "新老包装，随机发货"),
         ("张 三", 9, "张三"),
+        ("City i VTEC", 9, "City i-VTEC"),
+        ("路遥著 ， 新经典出品", 1, "路遥著，新经典出品"),
         ("H.Hamilton", 3, "H. Hamilton"),
         ("Occupied Palestinian territories", 5, "Occupied Palestinian Territories"),
         ("wave blaster", 2, "Wave Blaster"),
@@ -291,3 +293,16 @@ def test_a_tie_that_only_taste_settles_is_suggested(lines, rare, usual):
 
 def test_lists_with_other_items_stay_apart(lines):
     assert lines({"tags": ["['备份还原']"] * 9 + ["['备份', '还原']"]}) == []
+
+
+def test_a_narrow_comma_is_no_fault_where_it_is_the_style(cleaned):
+    fields = ["金融,游戏", "硬件,教育", "电子商务,数据服务"]
+    assert set(cleaned([*fields * 9, "金融、游戏"])) == set(fields)
+
+
+def test_in_a_list_of_words_an_accent_makes_another_word(lines):
+    assert lines({"word": ["ano", "año", "esta", "está", "casa"]}) == []
+
+
+def test_a_rare_inner_capital_does_not_win_unasked(lines):
+    assert lines({"x": ["Oak"] * 30 + ["oppy", "oppy", "oPpy"]})[0] == ("oppy", "oPpy", False)

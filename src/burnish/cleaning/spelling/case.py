@@ -98,6 +98,8 @@ def case_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
         doubtful |= not categories and _parts_other_phrases(a, b)
         if plain(a) != plain(b):
             doubtful |= merge.lead < TIED or not (categories or _is_plainly_better(column, merge))
+            is_scrambled = a.islower() and b[0].islower()  # oPpy, though perhaps eBay
+            doubtful |= is_scrambled and counts[merge.usual] <= counts[merge.rare]
         fixes.append(as_fix(column, merge, not doubtful))
     return fixes
 

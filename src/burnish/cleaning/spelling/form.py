@@ -23,8 +23,8 @@ LONGEST_ACRONYM = 4  # letters
 LONGEST_NAME = 5  # words; a longer value may be a sentence
 LONGEST_PHRASE = 10  # Chinese characters; a longer value may be several
 _SHORTENED = frozenset(ABBREVIATIONS.values()) | {"etc", "no", "esq", "pl", "ct", "mr", "mrs", "ms"}
-# Where so many Chinese values have a space inside, it parts two phrases and is no slip.
-FEWEST_SPACED, SPACED_SHARE = 3, 0.1
+# Where so many Chinese values have a space or a narrow comma inside, that is their style.
+FEWEST_IN_A_HABIT, HABIT_SHARE = 3, 0.1
 CLAUSE_MARK = 2.0  # so that a narrow comma between Chinese clauses is better than none
 SPACED_SLASH = 1 / 4  # for the spaces of C / C++, which are a style, but seldom the name's own
 
@@ -47,7 +47,8 @@ _FAULTS = tuple(
             r"[＋－／\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]",  # wide letters, digits and signs
             r"(?:^|\s)[\u2e80-\u9fff]\s+[\u2e80-\u9fff]",  # a name padded to a width: 张 三
             r"\d\s+[万亿元]|[万亿]元\s+[\u2e80-\u9fff]",  # inside an amount: 10 万元 人民币
-            r"[\u2e80-\u9fff][(),;:!?]|[(),;:][\u2e80-\u9fff]",  # Chinese has marks of its own
+            r"[\u2e80-\u9fff][();:!?]|[();:][\u2e80-\u9fff]",  # Chinese has marks of its own
+            r"\s(?=[，。；、・])|[，、・]\s",
             r"\([^()（）]*）|（[^()（）]*\)",
         ),
     )
@@ -61,6 +62,7 @@ _MERITS = tuple(
             r"^\d.*[a-z],?\s+[NS][EW]\b",  # 601 E Street NW
             r"[a-z]-[a-z]{2,4}-[A-Z]",  # Stoke-on-Trent
             rf"\b(?:{ENDS_IN_CAPITALS})\b",
+            r"\b[A-Za-z]-[A-Za-z]{3}",  # X-ray
             r"[À-ÖØ-öø-ɏḀ-ỿ]",
         ),
     )
@@ -76,6 +78,7 @@ _ACRONYM = re.compile(r"\b[A-Z]{3,5}\b(?!://)")
 _SHOUTED = re.compile(r"\b[A-Z]{4,}\b")
 _UNSPOKEN = re.compile(r"\b[B-DF-HJ-NP-TV-XZ]{2,5}\b")
 _CHINESE_GAP = re.compile(r"[\u2e80-\u9fff]\s+[\u2e80-\u9fff]")
+_NARROW_COMMA = re.compile(r"[\u2e80-\u9fff],|,[\u2e80-\u9fff]")
 _CLAUSE_MARK = re.compile(r"(?<=[\u2e80-\u9fff])\s*[,;，；、。]\s*(?=\w{2})")
 _CAPITALISED_WORD, _SMALL_WORD = re.compile("[A-Z][a-z]"), re.compile(r"(?<![\w'’])[a-z]{2,}\b")
 _WORD = re.compile(r"\w+")
@@ -88,7 +91,7 @@ class Style(NamedTuple):
 
     case: str  # of most values: "upper", "lower" or "mixed"
     loanwords: Mapping[str, str]  # each Latin word among Chinese, from small letters to its best
-    spaced: bool  # whether spaces part Chinese phrases, as in slogans and the titles of goods
+    faults: Sequence[re.Pattern[str]]  # those of Chinese that are not the column's own habit
 
 
 def usual_style(values: pl.Series, cells: pl.Series) -> Style:
@@ -101,9 +104,13 @@ def usual_style(values: pl.Series, cells: pl.Series) -> Style:
     }
     case = max(uses, key=uses.__getitem__)
     chinese = values.str.contains(IDEOGRAPH)
-    gapped = values.str.contains(_CHINESE_GAP.pattern).sum()
-    spaced = gapped >= max(FEWEST_SPACED, SPACED_SHARE * len(chinese.arg_true()))
-    return Style(case, _loanwords(values.filter(chinese), cells.filter(chinese)), bool(spaced))
+    habitual = max(FEWEST_IN_A_HABIT, HABIT_SHARE * len(chinese.arg_true()))
+    faults = [
+        pattern
+        for pattern in (_CHINESE_GAP, _NARROW_COMMA)
+        if len(values.str.contains(pattern.pattern).arg_true()) < habitual
+    ]
+    return Style(case, _loanwords(values.filter(chinese), cells.filter(chinese)), faults)
 
 
 def _loanwords(values: pl.Series, cells: pl.Series) -> dict[str, str]:
@@ -166,9 +173,8 @@ def _points(text: str, most_words: int, style: Style) -> int:
     points = sum(bool(merit.search(text)) for merit in _MERITS)
     if len(_WORD.findall(text)) == most_words:  # NewYork has only lost a space
         points += any(map(_is_coined, _INNER_CAPITAL.findall(text)))
-    points -= sum(min(len(fault.findall(text)), MOST_FAULTS) for fault in _FAULTS)
-    if not style.spaced:
-        points -= min(len(_CHINESE_GAP.findall(text)), MOST_FAULTS)
+    for fault in (*_FAULTS, *style.faults):
+        points -= min(len(fault.findall(text)), MOST_FAULTS)
     points -= _has_stray_stop(text)
     points -= unicodedata.normalize("NFC", text) != text
     return points - 2 * bool(_MIXED_SCRIPTS.search(text))
@@ -182,7 +188,7 @@ def _lesser_merits(text: str, style: Style) -> float:
         weight *= NEARLY  # Glorious MODEL O
     if " / " in text:
         weight *= SPACED_SLASH
-    if re.search(IDEOGRAPH, text) and (len(text) <= LONGEST_PHRASE or not style.spaced):
+    if re.search(IDEOGRAPH, text) and (len(text) <= LONGEST_PHRASE or _CHINESE_GAP in style.faults):
         weight *= NEARLY ** min(len(text.split()), MOST_FAULTS)
     is_name = len(text.split()) <= LONGEST_NAME
     if _CAPITALISED_LINK.search(text) or (is_name and _LOST_CAPITAL.search(text)):

@@ -26,10 +26,12 @@ MIXED = 0.1  # of the values: where more are in small letters, one such letter i
 SHORTEST_CODE = 3  # characters; with fewer, a letter more makes another code: a1
 COMMON_MASK = 0.1  # of the values, for a mask to be one of the column's formats
 _IN_CAPITALS = (
-    r"\b(?:[A-Z]{3,}[a-rt-z]|[A-Z]{2,}[a-z][A-Z]{2,}|[A-Z]{3,}[a-z][A-Z]|[A-LN-Z]?[a-z][A-Z]{4,})\b"
+    r"\b(?:[A-Z]{3,}[a-rt-z]|[A-Z]{2,}[a-rt-z][A-Z]{2,}|[A-Z]{3,}[a-z][A-Z]"
+    r"|[A-LN-Z]?[a-z][A-Z]{4,})\b"
 )
-# The small letter of 28e4 or of an id in a link, and whatever is written among Chinese: 好听~~
-_MEANT = r"^-?[\d.]+e[-+]?\d$|://|" + IDEOGRAPH
+# The small letter of 28e4 or of an id in a link, the mark of a character that was lost, and
+# whatever is written among Chinese: 好听~~
+_MEANT = r"^-?[\d.]+e[-+]?\d$|://|\ufffd|" + IDEOGRAPH
 _RUN = f"^[{JUNK}]{{2,}}|[{JUNK}]{{2,}}$"
 _STRAYS = tuple(map(re.compile, (_RUN, r"(?<=[A-Z]{2})[a-z]|[a-z](?=[A-Z]{2})", "[a-z]")))
 

@@ -84,7 +84,7 @@ def folded_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
     categories, fixes = has_categories(column, merges), []
     people = holds_people(column.distinct)
     for merge, llr in zip(merges, context_llr(column, others, rare, usual), strict=True):
-        if _may_be_two_things(column, merge, people):
+        if _may_be_two_things(column, merge, people=people, listed=not categories):
             continue
         a, b = texts[merge.rare], texts[merge.usual]
         if not categories and re.search(IDEOGRAPH, a) and _unpunctuated(a) == _unpunctuated(b):
@@ -177,8 +177,8 @@ def _suffix_merges(column: Tally, words: pl.Series, merged: set[int]) -> Iterato
         yield Merge(rare, usual, Difference.SUFFIX, lead)
 
 
-def _may_be_two_things(column: Tally, merge: Merge, people: bool) -> bool:
-    """Whether a merge is too doubtful to suggest."""
+def _may_be_two_things(column: Tally, merge: Merge, *, people: bool, listed: bool) -> bool:
+    """Whether a merge is too doubtful to suggest. `listed` says that few values repeat."""
     a, b = column.texts[merge.rare], column.texts[merge.usual]
     cells = column.counts[[merge.rare, merge.usual]]
     if any(map(_CONTRACTION.fullmatch, (a, b))) and is_everyday(bare(a)):
@@ -188,7 +188,8 @@ def _may_be_two_things(column: Tally, merge: Merge, people: bool) -> bool:
     if merge.difference is Difference.TRADITIONAL and people:
         return True
     if merge.difference is Difference.ACCENTS:
-        return people
+        are_words = listed and cells.max() == 1 and a.islower() and " " not in a  # ano, año
+        return people or are_words
     is_respaced = a.count(" ") != b.count(" ") and a.isascii()  # De Leon and DeLeon
     is_aspirated = bool(_ASPIRATED.search(a)) != bool(_ASPIRATED.search(b))
     if (is_respaced or is_aspirated) and people:
