@@ -306,8 +306,10 @@ def test_chinese_spellings_that_are_about_as_common_are_no_typos(lines):
 
 @pytest.mark.parametrize("name", ["DAVIDsTEA", "Caff\ufffd\ufffd", "我要开始装b了", "好听~~"])
 def test_a_character_that_means_something_is_no_stray(name):
+    others = ["Elm", "Oak", "Ash"] if name.isascii() else ["ELM", "OAK", "ASH"]
+
     def strays(*names):
-        return stray_candidates(Tally.of(pl.Series(["ELM", "OAK", "ASH", *names])))
+        return stray_candidates(Tally.of(pl.Series([*others, *names])))
 
     assert strays(name) is None
     assert strays("BRAzDDOCK") is not None
