@@ -20,7 +20,6 @@ from burnish.messages import Face, Message, speaking_in, speaking_to
 
 USER_ERROR = 2
 KILLED = 128  # plus the signal's number, as a shell reports it
-GC_ALLOCATIONS = 100_000  # between collections; at the usual 700 they slow importing and compiling
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for commands in (browser, model, serve, clean, match, link, repair, project):
@@ -52,7 +51,6 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's error is a message and exit code 2, never a traceback."""
     # Exiting by an exception lets half-written drafts be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(KILLED + number))
-    gc.set_threshold(GC_ALLOCATIONS)
     atexit.register(gc.freeze)  # or Python spends half a second collecting what the system frees
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console may lack Chinese, and the work is done by the time that it shows.

@@ -1,5 +1,6 @@
 """`burnish run`, `burnish predict` and `burnish evaluate`."""
 
+import gc
 import sys
 from contextlib import redirect_stdout
 from dataclasses import replace
@@ -20,6 +21,8 @@ from burnish.model.options import Stakes
 from burnish.outputs import check_outputs, inputs_of
 from burnish.reshaping.options import ShapeOptions
 from burnish.search.options import SearchOptions
+
+GC_ALLOCATIONS = 100_000  # between collections; at the usual 700 they slow importing and compiling
 
 app = typer.Typer()
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model.burnish that run wrote.")]
@@ -47,6 +50,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Clean a table, find the best model, and write both with a ledger and a report."""
+    gc.set_threshold(GC_ALLOCATIONS)
     with terminal.working(Message("Starting")) as say:
         from burnish.jobs.run import run as run_job
 

@@ -62,7 +62,8 @@ def _auc(y: Labels, predictions: Floats, classes: Rows) -> float:
     areas = []
     for label in classes:
         is_own = y == label
-        own, others = predictions[is_own, label], np.sort(predictions[~is_own, label])
+        # With both sides sorted, each search starts near the last one's answer.
+        own, others = (np.sort(predictions[:, label].compress(side)) for side in (is_own, ~is_own))
         if len(own) and len(others):
             beaten = np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")
             areas.append(beaten.mean() / (2 * len(others)))
