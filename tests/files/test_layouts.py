@@ -307,3 +307,19 @@ def test_a_header_of_two_rows_may_have_passed_through_pandas(saved, rows_of):
         "Rank them First film",
         "Rank them Second film",
     )
+
+
+def test_the_levels_of_names_that_pandas_writes_are_no_data(saved, rows_of):
+    lines = "years,1,2,3,4 / chance,1.0,0.5,0.33,0.25 / minutes,,,,"
+    rows = " / ".join(f"{5 * n},8.{n},11.{n},12.{n},14.{n}" for n in range(1, 7))
+    assert [row[0] for row in rows_of(saved(f"{lines} / {rows}"))[1:]] == [5, 10, 15, 20, 25, 30]
+
+
+def test_the_name_of_an_index_under_two_rows_of_words_names_its_column(saved, rows_of):
+    path = saved(",price,price / ,mean,max / city,, / York,3.5,7 / Bath,4.5,9 / Hull,2.5,4")
+    assert rows_of(path)[:2] == [("city", "price mean", "price max"), ("York", 3.5, 7)]
+
+
+def test_a_currency_code_on_a_few_prices_is_not_taken_for_all(saved, rows_of):
+    path = saved("item,price / a,38.99 / b,8.49 / c,69.71 gbp / d,12.95")
+    assert rows_of(path)[3] == ("c", "69.71 gbp")

@@ -308,3 +308,28 @@ def test_lone_figures_under_a_very_long_table_are_workings(sheet, rows_of):
 def test_a_pivot_table_with_names_of_its_own_gives_way_to_the_data(workbook, rows_of):
     pivot = [("Row Labels", "Flocks"), ("North", 14), ("South", 17)]
     assert rows_of(workbook(Summary=pivot, Data=FARMS)) == FARMS
+
+
+def test_footnotes_under_the_first_columns_do_not_part_them_from_the_rest(sheet, rows_of):
+    rows = [(town, town[:2].upper(), None, *figures * 4) for town, *figures in FARMS[1:]]
+    notes = [(), ("Notes",), *((f"({n}) Counted in the spring of the year",) for n in range(1, 5))]
+    table = rows_of(sheet([("Town", "Code", None, *"ABCDEFGH"), *rows, *notes]))
+    assert [row[0] for row in table] == ["Town", *TOWNS]
+
+
+def test_a_weighted_mean_under_a_gap_is_no_data(sheet, rows_of):
+    assert rows_of(sheet([*FARMS, (), ("Weighted average for all", None, 351.5)])) == FARMS
+
+
+def test_means_under_a_gap_do_not_take_a_last_row_with_no_label_with_them(sheet, rows_of):
+    rows = [
+        ("Band", "Low", "High", "Rate"),
+        *(("Top" if n % 5 == 0 else None, n, n + 2, n / 8) for n in range(9)),
+    ]
+    means = [
+        (),
+        ("Weighted average", None, None, 0.45),
+        (),
+        ("Average of the top", None, None, 0.3),
+    ]
+    assert rows_of(sheet([*rows, *means])) == rows

@@ -98,7 +98,7 @@ def _write_parquet(batches: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
         first.write_parquet(file, metadata=metadata)
         return
     with TemporaryDirectory() as folder:
-        parts = []
+        parts: list[Path] = []
         for batch in chain([first, second], batches):
             parts.append(Path(folder, f"{len(parts)}.parquet"))
             batch.write_parquet(parts[-1], compression="lz4")

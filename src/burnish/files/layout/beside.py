@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from burnish.cells.kinds import BLANK, NUMERIC, VALUES
 from burnish.files.grid import Grid, is_blank
 from burnish.files.layout.column_kinds import DENSE, USUAL
+from burnish.files.layout.footer import TAIL_ROWS
 from burnish.files.layout.header import find_header
 from burnish.files.layout.sample import Row, first_rows, rows_at
 from burnish.files.layout.sections import main_section
@@ -63,6 +64,13 @@ class _Block:
         return self.grid.filled_rows().to_numpy()
 
     @cached_property
+    def table_rows(self) -> NDArray[np.uint32]:
+        """Its rows, without the footnotes of one cell that end a block of several columns."""
+        last = rows_at(self.grid, self.rows[-TAIL_ROWS:].tolist())
+        wide = [row.index for row in last if len(row.filled) > 1]
+        return self.rows[self.rows <= wide[-1]] if wide else self.rows
+
+    @cached_property
     def sample(self) -> list[Row]:
         return first_rows(self.grid, self.grid.filled_rows())
 
@@ -74,7 +82,7 @@ class _Block:
 
     def shares_rows(self, other: "_Block", start: int = 0) -> bool:
         """Whether the two fill the same rows from `start` on, but for a few."""
-        own, others = self.rows[self.rows >= start], other.rows[other.rows >= start]
+        own, others = (rows[rows >= start] for rows in (self.table_rows, other.table_rows))
         n_shared = len(np.intersect1d(own, others, assume_unique=True))
         return n_shared >= USUAL * (len(own) + len(others) - n_shared)
 

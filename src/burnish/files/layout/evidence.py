@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from burnish.cells.kinds import DATE, VALUES
+from burnish.cells.kinds import BLANK, DATE, VALUES, WORD
+from burnish.files.layout.column_kinds import LEAST_CELLS
 from burnish.files.layout.profile import (
-    LEAST_CELLS,
     MOST_AGAINST,
     MOST_FOR,
     BodyProfile,
@@ -48,6 +48,19 @@ class LayoutEvidence:
     def has_gap_above(self) -> list[bool]:
         """For each row, and for the place after the last, whether blank rows set it off."""
         return [*stand_apart(self.rows), False]
+
+    @cached_property
+    def index_name(self) -> int:
+        """The place of the index's name, which pandas writes alone under levels of names; or 0."""
+        lone = [at for at, row in enumerate(self.rows) if len(row.filled) == 1]
+        if len(lone) != 1 or lone[0] < 2 or self.rows[lone[0]].filled != [0]:
+            return 0
+        *levels, name = self.rows[: lone[0] + 1]
+        is_valued = self.profile.usual.get(0) in VALUES
+        corners = {row.kinds[0] for row in levels}
+        are_names = corners == {BLANK} or (is_valued and corners.isdisjoint((*VALUES, BLANK)))
+        are_full = all(len(row.filled) >= len(row.cells) - 1 > 1 for row in levels)
+        return lone[0] if are_names and are_full and name.kinds[0] == WORD else 0
 
     def against_data(self, at: int) -> float:
         """The log odds that a row is not data, from its cells alone."""
@@ -149,6 +162,8 @@ class LayoutEvidence:
     def _is_series(self, at: int) -> bool:
         """Whether a row's values are names. Under a full header, 1, 2, 3 may well be data."""
         row = self.rows[at]
+        if at < self.index_name:
+            return True
         if not self.profile.is_series(row):
             return False
         return self.profile.is_numbering(row) or not any(map(self._is_full_header, range(at)))

@@ -34,6 +34,7 @@ OVER_NO_CELLS, SENTENCES, USUAL_NAMES = -1.5, -1.0, 1.5
 TITLE_AS_NAMES, LABEL_AS_NAMES, GAP_UNDER_NAMES = -2.0, -1.5, -1.0
 FURTHER_LEVEL, GROUPING = -3.7, 4.2  # another row of names; the row above spans groups of them
 HEADS_A_FORM = 2.0  # several names, over a list that fills only the first column
+PANDAS_LEVELS = 6.0  # rows of names, and then the index's alone
 SPLIT_MERGE = -4.0  # a merged cell lies only partly in the header
 # Metadata: units, descriptions, numbering and rules.
 FIRST_METADATA, LATER_METADATA = -3.0, -1.5
@@ -94,6 +95,8 @@ def score_names(evidence: LayoutEvidence, start: int, stop: int, merges: Sequenc
         score += VALUES_AS_NAMES * evidence.share_of_values(row)
         score += LABEL_AS_NAMES * row.is_labelled + TITLE_AS_NAMES * is_title
         score += RULED_OUT * row.is_rule
+    if start == 0 < evidence.index_name == stop - 1:
+        return score + PANDAS_LEVELS
     is_grouping = True
     for upper, lower in pairwise(rows):
         is_grouping = is_grouping and groups_columns(upper, lower, merges)

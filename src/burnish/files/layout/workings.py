@@ -19,7 +19,10 @@ from burnish.files.layout.sample import PLAIN_SAMPLE, Row, rows_at
 from burnish.files.layout.sums import Sums
 from burnish.files.layout.totals import LABEL_COLUMNS, MANY_ROWS
 
-_STATISTIC = re.compile(rf"(?i)(?:{SUMMARY})\s*(?:[(（].*[)）])?\s*[:：]?")
+_STATISTIC = re.compile(
+    rf"(?i)(?:weighted |overall |加[权權])?(?:{SUMMARY})\s*"
+    r"(?:[(（].*[)）]|(?:of|for|,) .*)?\s*[:：]?"
+)
 MOST_ABOVE, MOST_UNDER = 4, 60  # rows
 LEAST_BODY = 3  # rows, to tell what the table's are like
 
@@ -61,9 +64,7 @@ def find_workings(grid: Grid, rows: pl.Series, profile: BodyProfile) -> Workings
         run = _unlike_run(rows_at(grid, outer), usual, is_under)
         if len(run) == MOST_UNDER:
             continue  # so many are a sparse part of the table
-        # The run may take in sparse rows of data, so it may also end at any gap in it.
-        sizes = [n for n in range(1, len(run)) if abs(run[n].index - run[n - 1].index) > 1]
-        scores = {n: _weigh(grid, rows, run[:n], usual) for n in [*sizes, len(run)] if n}
+        scores = {n: _weigh(grid, rows, run[:n], usual) for n in _sizes(grid, rows, run, usual)}
         if not scores:
             continue
         size = max(scores, key=lambda n: (scores[n] > 0, n))
@@ -85,6 +86,22 @@ def _unlike_run(rows: list[Row], profile: BodyProfile, is_under: bool) -> list[R
         return _is_nameless(row, profile) or _is_wordless(row, profile) or profile.is_unlike(row)
 
     return list(takewhile(is_unlike, rows))
+
+
+def _sizes(grid: Grid, rows: pl.Series, run: list[Row], profile: BodyProfile) -> list[int]:
+    """How many rows of a run may be workings. It may take in sparse rows of data.
+
+    So it may end at any gap in it, and its part past the last gap needs some evidence of its own.
+    """
+    gaps = [n for n in range(1, len(run)) if abs(run[n].index - run[n - 1].index) > 1]
+    if not gaps:
+        return [len(run)] if run else []
+    rest = rows.head(-gaps[-1]) if run[0].index == rows[-1] else rows.slice(gaps[-1])
+    return (
+        [*gaps, len(run)]
+        if _weigh(grid, rest, run[gaps[-1] :], profile) > PRIOR + LONG_TABLE
+        else gaps
+    )
 
 
 def _weigh(grid: Grid, rows: pl.Series, run: list[Row], profile: BodyProfile) -> float:

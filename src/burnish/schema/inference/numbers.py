@@ -103,7 +103,8 @@ def _bare_meanings(
     if held.unit == "%":
         supported = _bare_among_percentages(column, amounts, held, is_bare, has_unit)
     else:
-        supported = _bare_among_units(column, held, counts, is_usual)
+        has_code = amounts.patterns.keys.str.contains("[A-Za-z]{3}").any()
+        supported = _bare_among_units(column, held, counts, is_usual, has_code)
     if supported:
         yield supported, _doubt_of_scale(column, amounts, supported)
         return
@@ -118,12 +119,13 @@ def _bare_meanings(
 
 
 def _bare_among_units(
-    column: ColumnText, held: ColumnType, counts: Counter[str], is_usual: bool
+    column: ColumnText, held: ColumnType, counts: Counter[str], is_usual: bool, has_code: bool
 ) -> ColumnType | None:
     """The type under which a bare number is in the unit that the evidence points to."""
     sizes = {conversion(unit, held.unit) for unit in counts} - {None}
     is_one_size = len(sizes) == 1  # among grams and kilograms, 7 could be either
-    is_money = held.unit.partition("/")[0] in CURRENCIES.values()
+    # A sign is often left off, but a code on a few prices marks those in another currency.
+    is_money = held.unit.partition("/")[0] in CURRENCIES.values() and not has_code
     rivals = {
         held.unit: Clues.PATTERN.given(is_usual and is_one_size) | Clues.CUSTOM.given(is_money)
     }
