@@ -75,10 +75,11 @@ def require_known(
 
 
 def find_column(name: object, columns: Collection[str], place: str = "") -> str:
-    """The column that a user means by `name`: itself, or the one that differs only in its case."""
+    """The column that a user means by `name`: itself, or the one alike but for case and padding."""
     name = str(name)
     if name not in columns:
-        alike = [column for column in columns if column.casefold() == name.strip().casefold()]
+        folded = name.strip().casefold()
+        alike = [column for column in columns if column.strip().casefold() == folded]
         if len(alike) == 1:
             return alike[0]
     require_known(name, columns, Message("column"), place)

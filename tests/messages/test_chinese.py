@@ -11,7 +11,16 @@ import polars as pl
 import pytest
 
 import burnish
-from burnish.messages import Message, Names, Sentences, current_language, speaking_in
+from burnish.messages import (
+    Face,
+    Message,
+    Names,
+    Option,
+    Sentences,
+    current_language,
+    speaking_in,
+    speaking_to,
+)
 from burnish.messages.language import VARIABLES
 from burnish.parallel.threads import thread_map
 from burnish.report.page import shown
@@ -88,10 +97,23 @@ def test_lists_and_sentences_take_chinese_punctuation():
         assert str(Message("")) == ""
 
 
+def test_only_a_value_that_is_not_chinese_is_set_off_with_spaces():
+    with speaking_in("zh"):
+        said = [str(Message("Opening {file}", file=name)) for name in ("一 月.csv", "may.csv")]
+    assert said == ["正在打开一 月.csv", "正在打开 may.csv"]
+
+
+def test_a_page_names_an_option_in_chinese():
+    with speaking_in("zh"), speaking_to(Face.PAGE):
+        assert str(Option("header_row", 3)) == "“表头行”选项（设为 3）"
+
+
 def test_large_figures_count_in_ten_thousands():
     with speaking_in("zh"):
-        figures = [shown(x) for x in (52_000.0, 1_234_567.0, -3.2e8, 99_999_999.0, 1_234_567)]
-    assert figures == ["52,000", "123.5万", "-3.2亿", "1亿", "1,234,567"]
+        figures = [
+            shown(x) for x in (5_200.0, 52_000.0, 1_234_567.0, -3.2e8, 99_999_999.0, 1_234_567)
+        ]
+    assert figures == ["5,200", "5.2万", "123.5万", "-3.2亿", "1亿", "1,234,567"]
 
 
 def test_every_help_page_is_chinese(cli):

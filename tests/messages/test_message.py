@@ -70,5 +70,6 @@ def test_an_unknown_name_points_to_the_nearest():
 
 def test_a_column_is_found_in_any_case_unless_two_differ_only_so():
     assert find_column("price", ["Name", "Price"]) == "Price"
+    assert find_column("Life expectancy", ["Life expectancy ", "Year"]) == "Life expectancy "
     with pytest.raises(BurnishError, match="no column"):
         find_column("price", ["PRICE", "Price"])

@@ -31,9 +31,6 @@ IN_THE_APP = (
     ".brand { display: none } html { font-size: 14px } body { font-size: 1rem }"
     "h1 { font-size: 1.5rem } h2 { margin-top: 1.5rem }"
 )
-# Plotly would name months in English, whatever the page's language.
-DATE_FORMATS = {"month": "%Y-%m", "dayMonth": "%m-%d", "dayMonthYear": "%Y-%m-%d"}
-NUMERIC_DATES = {"locale": "iso", "locales": {"iso": {"format": DATE_FORMATS}}}
 
 
 async def result_of(
@@ -85,9 +82,9 @@ def named(files: Sequence[Path]) -> list[NamedFile]:
 
 def figure(chart: Chart, **config: object) -> dict[str, Any]:
     """A chart as `ui.plotly` takes it. `config` is Plotly's."""
-    from burnish.report.render import plotly_figure
+    from burnish.report.render import CHART_CONFIG, plotly_figure
 
-    return plotly_figure(chart) | {"config": {"displayModeBar": False, **NUMERIC_DATES, **config}}
+    return plotly_figure(chart) | {"config": {"displayModeBar": False, **CHART_CONFIG, **config}}
 
 
 def report_frame(path: Path, style: str = "") -> ui.element:

@@ -16,6 +16,7 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 
 from burnish.messages import Joined, Message, Sentences, Words
+from burnish.messages.values import page_name
 
 Command = Any  # Typer keeps the base classes of its commands and parameters private
 Parameter = Any
@@ -36,10 +37,12 @@ def all_commands(command: Command) -> Iterator[Command]:
 
 
 def declared_words(command: Command) -> Iterator[str]:
-    """The English that a command declares for its help, which the catalogue must hold."""
+    """The English that a command declares, which the catalogue must hold."""
     yield from _paragraphs(command)
     for parameter in command.params:
         yield from filter(None, (parameter.help, parameter.rich_help_panel))
+        if not _is_argument(parameter):
+            yield from map(page_name, [*parameter.opts, *parameter.secondary_opts])
 
 
 def help_page(context: typer.Context) -> str:

@@ -1,10 +1,14 @@
 """A sentence as a template and its values."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self, TypeAlias, cast
 
-from burnish.messages.language import catalogue
+from burnish.messages.language import catalogue, current_language
+
+_CHINESE = "[\u3000-\u9fff\uff00-\uffef“”]"
+_SPACED_FIELD = re.compile(r"(?P<before> ?)(?P<field>\{(?P<name>\w+)\})(?P<after> ?)")
 
 
 @dataclass(frozen=True, init=False)
@@ -39,7 +43,11 @@ class Message:
 
     def __str__(self) -> str:
         template = self.translated()
-        return template.format_map(self.values) if self.values else template
+        if not self.values:
+            return template
+        if current_language() == "zh":
+            template = _closed_up(template, self.values)
+        return template.format_map(self.values)
 
     def translated(self) -> str:
         """The template in the current language, in the form that suits its `count`."""
@@ -48,6 +56,19 @@ class Message:
             return self.template and catalogue().gettext(self.template)
         count = cast(int, self.values["count"])
         return catalogue().ngettext(self.template, self.plural_template, count)
+
+
+def _closed_up(template: str, values: Mapping[str, object]) -> str:
+    """Chinese sets a figure or a Latin word off with spaces, but not a value that is Chinese."""
+
+    def close_up(spaced: re.Match[str]) -> str:
+        text = str(values.get(spaced["name"], ""))
+        preceding, following = template[: spaced.start()][-1:], template[spaced.end() :][:1]
+        before = "" if re.fullmatch(_CHINESE * 2, preceding + text[:1]) else spaced["before"]
+        after = "" if re.fullmatch(_CHINESE * 2, text[-1:] + following) else spaced["after"]
+        return before + spaced["field"] + after
+
+    return _SPACED_FIELD.sub(close_up, template)
 
 
 # A plain string is the user's own text, or a figure: it is the same in every language.

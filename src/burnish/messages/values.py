@@ -56,10 +56,16 @@ class Option:
     def _named(self) -> Message:
         flag, _, arguments = self._typed().partition(" ")
         argument = arguments.replace(f" {flag} ", ", ")  # a list repeats its flag
-        name = flag.removeprefix("--").replace("-", " ")
+        option = Message(page_name(flag))
         if argument:
-            return Message('the "{name}" option set to {value}', name=name, value=argument)
-        return Message('the "{name}" option', name=name)
+            return Message("{option} set to {value}", option=option, value=argument)
+        return option
+
+
+def page_name(flag: str) -> str:
+    """What a page calls a flag, in English. The catalogue has this for every command's flags."""
+    words = flag.removeprefix("--").replace("-", " ")
+    return f'the "{words}" option'
 
 
 def offered_options(message: Message) -> Iterator[Option]:
@@ -77,7 +83,7 @@ def offered_options(message: Message) -> Iterator[Option]:
 
 def quoted(argument: str) -> str:
     """Double quotes, which every shell takes, unless a shell would expand what is inside them."""
-    if any(char in argument for char in '"$`!\\'):
+    if any(char in argument for char in '"$`!\\“”„'):  # PowerShell takes curly quotes for plain
         return shlex.quote(argument)
     is_plain = argument and all(char.isalnum() or char in "_-.=/%" for char in argument)
     return argument if is_plain else f'"{argument}"'

@@ -7,8 +7,7 @@ from typing import Any
 from burnish.messages import Message, Sentences, Words, current_language
 
 MOST_ROWS = 10_000  # of a table in a page; more make a browser slow to open it
-# Chinese counts in ten thousands. Five digits are still read at a glance.
-CHINESE_UNITS = ((1e12, 1e12, "万亿"), (1e8, 1e8, "亿"), (1e5, 1e4, "万"))  # from, size, name
+CHINESE_UNITS = ((1e12, "万亿"), (1e8, "亿"), (1e4, "万"))  # Chinese counts in ten thousands
 
 
 @dataclass(frozen=True)
@@ -100,8 +99,8 @@ def _figure(value: float) -> str:
         return f"{value:.4g}"
     if current_language() == "zh":
         rounded = float(f"{value:.4g}")
-        for least, size, name in CHINESE_UNITS:
-            if abs(rounded) >= least:
+        for size, name in CHINESE_UNITS:
+            if abs(rounded) >= size:
                 return f"{rounded / size:.4g}{name}"
     return f"{value:,.0f}"
 

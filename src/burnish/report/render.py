@@ -39,6 +39,9 @@ CHART_THEME = {
     "xaxis": _AXIS,
     "yaxis": _AXIS,
 }
+# Plotly would name months in English, whatever the page's language.
+_DATE_FORMATS = {"month": "%Y-%m", "dayMonth": "%m-%d", "dayMonthYear": "%Y-%m-%d"}
+CHART_CONFIG = {"locale": "iso", "locales": {"iso": {"format": _DATE_FORMATS}}}
 
 
 def write_page(build: Callable[[], Page], path: Path) -> None:
@@ -68,7 +71,7 @@ def fragment(blocks: Sequence[Block]) -> str:
 def plotly_figure(chart: Chart) -> dict[str, Any]:
     """A chart as the plain JSON that Plotly draws, in burnish's look."""
     layout = {"template": {"layout": CHART_THEME}, **chart.layout}
-    return {"data": _inert(chart.traces), "layout": _inert(layout)}
+    return {"data": _inert(chart.traces), "layout": _inert(layout), "config": CHART_CONFIG}
 
 
 @cache

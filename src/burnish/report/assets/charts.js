@@ -12,9 +12,9 @@ function countInTenThousands(chart) {
 }
 const charts = document.querySelectorAll(".chart");
 for (const chart of charts) {
-  const { data, layout } = JSON.parse(chart.nextElementSibling.textContent);
+  const { data, layout, config } = JSON.parse(chart.nextElementSibling.textContent);
   chart.style.height = `${layout.height ?? 400}px`;
-  Plotly.newPlot(chart, data, { ...layout, height: undefined }, { responsive: true, displaylogo: false, showSendToCloud: false })
+  Plotly.newPlot(chart, data, { ...layout, height: undefined }, { ...config, responsive: true, displaylogo: false, showSendToCloud: false })
     .then(() => {
       if (document.documentElement.lang !== "zh") return;
       countInTenThousands(chart);
