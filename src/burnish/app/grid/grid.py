@@ -92,6 +92,8 @@ def _words() -> dict[str, Message]:
         "ariaColumnFiltered": Message("This column is filtered"),
         "ariaLabelColumnFilter": Message("Filter this column"),
         "ariaFilteringOperator": Message("How to compare"),
+        "ariaLabelSelectField": Message("How to compare"),
+        "ariaLabelInputClear": Message("Clear the filter"),
         "ariaFilterValue": Message("Value to compare with"),
         "ariaFilterFromValue": Message("From"),
         "ariaFilterToValue": Message("To"),
