@@ -9,6 +9,7 @@ from scipy.cluster.hierarchy import linkage
 from burnish.linking.records import compare as kinds
 from burnish.linking.records.candidates import candidate_pairs
 from burnish.linking.records.linkage import average_linkage, entity_chances, joining_nodes
+from burnish.linking.records.odds import merge_chances
 from burnish.linking.records.roles import Role, roles_of
 from burnish.linking.records.tokens import tokenize
 
@@ -80,6 +81,16 @@ def test_a_cluster_s_chance_is_its_share_of_the_odds_of_every_cut():
     assert exactly == pytest.approx(np.array([1, 1, 4, 8, 3, 4]) / 8)
     assert within[4:] == pytest.approx([7 / 8, 4 / 8])
     assert joining_nodes(tree, np.int32([0, 1, 2]), np.int32([1, 2, 3])).tolist() == [4, 5, -1]
+
+
+@pytest.mark.parametrize(("n_relatives", "n_weak_merged"), [(0, 100), (2000, 0)])
+def test_weak_pairs_merge_only_as_the_tail_of_the_duplicates(n_relatives, n_weak_merged):
+    duplicates = np.random.default_rng(0).normal(0.8, 0.5, 3000).clip(-0.2)
+    similarity = np.r_[np.full(100, -0.55), duplicates, np.linspace(-0.9, -0.3, n_relatives)]
+    left = 2 * np.arange(len(similarity), dtype=np.int32)
+    tree = average_linkage(4 * len(left), left, left + 1, similarity, least=-1)
+    chances = merge_chances(tree)[joining_nodes(tree, left, left + 1)]
+    assert (chances[:100] > 0.5).sum() == n_weak_merged
 
 
 def test_roles_come_from_names_and_cells():

@@ -46,6 +46,30 @@ def test_a_catalogue_in_which_everything_has_a_variant_is_left_alone(change):
     assert found.summary()["possible"] == 200
 
 
+def test_a_long_title_still_names_its_product():
+    titles = pl.DataFrame({"Product name": phrases(200, 18)})
+    sellers = PRODUCTS[:100].select("Maker", Category=phrases(100, 2, 2), Rating=pl.lit(4))
+    assert apart(titles.hstack(pl.concat([sellers, sellers])))
+
+
+def test_patchy_specifications_are_no_sign_of_a_second_writing():
+    backlight = pl.Series(["White", None] * 100)
+    variants = PRODUCTS.with_columns(pl.col("Title") + " Pro", Backlight=backlight)
+    assert apart(pl.concat([PRODUCTS, variants], how="diagonal"))
+
+
+def test_a_school_and_its_branch_are_not_one_for_their_web_addresses():
+    hosts = phrases(200, 1, 2).str.to_lowercase() + ".edu.cn"
+    schools = PRODUCTS.with_columns(Site="www." + hosts)
+    branches = PRODUCTS.with_columns(pl.col("Title") + " Annex", Site="http://www.xy." + hosts)
+    assert apart(pl.concat([schools, branches]))
+
+
+def test_a_size_with_decimals_makes_another_product():
+    sizes = pl.Series([23.8] * 200 + [31.5] * 200).alias("Screen size")
+    assert apart(pl.concat([PRODUCTS, PRODUCTS]).with_columns(sizes))
+
+
 def test_a_mistyped_row_among_variants_merges_and_they_do_not():
     variants = PRODUCTS[:60].with_columns(pl.col("Title") + " Deluxe")
     slips = PRODUCTS[100:160].with_columns(pl.col("Title").str.replace(r"(\w{4})\w", "${1}x"))

@@ -12,10 +12,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from burnish.linking.records.spellings import (
+    HALF,
+    MOVED,
+    SHORTENED,
+    SHORTEST_PART,
+    find_alike,
+    find_equal,
+    letter_masks,
+    word_length,
+)
 from burnish.linking.records.tokens import (
     CHARACTER,
-    CODE,
-    DIGITS,
     LETTERS,
     MOST_LETTERS,
     MOST_WORDS,
@@ -28,24 +36,16 @@ from burnish.parallel.kernels import inlined, kernel
 from burnish.parallel.threads import spans, thread_map
 
 Evidence = NDArray[np.uint8]  # (pairs, columns, kinds), in `STEP`s of a bit
-Letters = NDArray[np.uint32]
 
 SHARED, CONFLICT, OTHER_NUMBER, EXTRA, OTHER_WORD, VARIANT = range(KINDS := 6)
 STEP = 0.2
 # Bit flags: a word is mistyped or shortened; one cell has a word or number that the other lacks;
-# each has, which is twice that; the cells differ at more than one place.
+# each has, which is twice that; the cells differ at more than one place; or in their order.
 Marks = NDArray[np.uint8]  # (pairs, columns)
-SLIP, ADDED, REPLACED, SCATTERED = 1, 2, 4, 8
+SLIP, ADDED, REPLACED, SCATTERED, REORDERED = 1, 2, 4, 8, 16
 
-# How much of a word counts as found, when it is not found as it is and where it was.
-PART, SHORTENED, SAME_SOUND, OUT_OF_CONTEXT, MOVED = 0.9, 0.6, 0.7, 0.5, 0.9
-HALF = 0.5  # for another digit, or another letter in a short word, which often makes another word
-SHORT_WORD = 4  # letters: John, Joan
 FLAG_BITS = 4.0  # that each cell has a number, or only words, which the other lacks
-SHORTEST_PART = 3  # letters; a shorter word is inside another, or in another column, by chance
 FEWEST_IN_TEMPLATE = 3  # words
-COMMON_BITS = 3.0  # two words that are each in an eighth of the cells are two words: male, female
-SHORT_CELL = 12  # words; among more, some word always fits an initial
 SIMILAR = 2  # times as much shared as in conflict, for two cells to be called alike
 PAIRS_A_TASK = 20_000
 
@@ -68,7 +68,7 @@ def compare(records: Records, left: Ints, right: Ints) -> tuple[Evidence, Marks]
     """The evidence of each column on each pair of rows, and the ways in which they differ."""
     evidence = np.zeros((len(left), records.width, KINDS), np.uint8)
     marks = np.zeros(evidence.shape[:2], np.uint8)
-    masks = _letter_masks(records.vocabulary.letters, records.vocabulary.starts)
+    masks = letter_masks(records.vocabulary.letters, records.vocabulary.starts)
 
     def fill(span: slice) -> None:
         _compare(records, masks, left[span], right[span], evidence[span], marks[span])
@@ -80,11 +80,6 @@ def compare(records: Records, left: Ints, right: Ints) -> tuple[Evidence, Marks]
 def are_alike(evidence: Evidence) -> NDArray[np.bool_]:
     """The pairs of cells that share far more than is in conflict."""
     return evidence[..., SHARED] > SIMILAR * evidence[..., CONFLICT].astype(np.int16)
-
-
-def _letter_masks(letters: Letters, starts: NDArray[np.int64]) -> NDArray[np.int64]:
-    """A bit for each letter that a word holds, which rules out most pairs of words at once."""
-    return np.bitwise_or.reduceat(np.int64(1) << (letters & 31), starts[:-1])
 
 
 @kernel
@@ -111,8 +106,8 @@ def _compare(
             b, b_end = starts[rows[1] * width + column], starts[rows[1] * width + column + 1]
             if a == a_end and b == b_end:
                 continue
-            _find_equal(words, vocabulary.kinds, a, a_end, b, b_end, found)
-            _find_alike(words, bits, vocabulary, masks, a, a_end, b, b_end, found, scratch)
+            find_equal(words, vocabulary.kinds, a, a_end, b, b_end, found)
+            find_alike(words, bits, vocabulary, masks, a, a_end, b, b_end, found, scratch)
             ours = _tally(words, bits, vocabulary, a, a_end, found[0], held[1], pair)
             theirs = _tally(words, bits, vocabulary, b, b_end, found[1], held[0], pair)
             rarity = max(cell_bits[rows[0], column], cell_bits[rows[1], column])
@@ -122,6 +117,21 @@ def _compare(
                 marks[pair, column] = ADDED * n_sides + SLIP * (ours.n_slips + theirs.n_slips > 0)
                 if n_sides and _is_scattered(words, a, a_end, b, b_end, found[0]):
                     marks[pair, column] |= SCATTERED
+                if n_sides and _is_reordered(words, a, a_end, b, b_end, found[0]):
+                    marks[pair, column] |= REORDERED
+
+
+@inlined
+def _is_reordered(words: Ints, a: int, a_end: int, b: int, b_end: int, found: Floats) -> bool:
+    """Whether the words that two cells share come in another order."""
+    for place in range(a, a_end):
+        if found[place - a] < 1:
+            continue
+        while b < b_end and words[b] != words[place]:
+            b += 1
+        if b == b_end:
+            return True
+    return False
 
 
 @inlined
@@ -157,7 +167,11 @@ def _tally(
         is_number = vocabulary.kinds[word] != LETTERS and vocabulary.kinds[word] != CHARACTER
         n_absent += share <= np.float32(SHORTENED) or (is_number and share < 1)
         n_slips += share > np.float32(SHORTENED) and share < 1 and not is_number
-        if share == 0 and in_other_row[word] == pair and _length(vocabulary, word) >= SHORTEST_PART:
+        if (
+            share == 0
+            and in_other_row[word] == pair
+            and word_length(vocabulary, word) >= SHORTEST_PART
+        ):
             share = np.float32(MOVED)
         shared += bits[place] * share
         unmatched += bits[place] * (1 - share)
@@ -208,148 +222,3 @@ def _discount(word_bits: float, cell_bits: float) -> float:
     if word_bits <= cell_bits:
         return 1.0
     return float(cell_bits * (1 + np.log(word_bits / cell_bits) / 2) / word_bits)
-
-
-@inlined
-def _length(vocabulary: Vocabulary, word: int) -> int:
-    return int(vocabulary.starts[word + 1] - vocabulary.starts[word])
-
-
-@inlined
-def _find_equal(
-    words: Ints, kinds: NDArray[np.uint8], a: int, a_end: int, b: int, b_end: int, found: Floats
-) -> None:
-    """Set `found` for the words that both cells hold.
-
-    A Chinese character is only half found unless a neighbour is shared too. A number is found only
-    once: number 8, block 8 is not number 8, block 6.
-    """
-    for i in range(a, a_end):
-        found[0, i - a] = 0
-    for j in range(b, b_end):
-        found[1, j - b] = 0
-    for i in range(a, a_end):
-        for j in range(b, b_end):
-            if words[i] != words[j]:
-                continue
-            if kinds[words[i]] == DIGITS and found[0, i - a] + found[1, j - b] > 0:
-                continue
-            share = 1.0
-            if kinds[words[i]] >= CHARACTER:
-                before = i > a and j > b and words[i - 1] == words[j - 1]
-                after = i + 1 < a_end and j + 1 < b_end and words[i + 1] == words[j + 1]
-                in_step = i - a == j - b and a_end - a == b_end - b
-                share = 1.0 if before or after or in_step else OUT_OF_CONTEXT
-            found[0, i - a] = max(found[0, i - a], share)
-            found[1, j - b] = max(found[1, j - b], share)
-
-
-@inlined
-def _find_alike(
-    words: Ints,
-    bits: Floats,
-    vocabulary: Vocabulary,
-    masks: NDArray[np.int64],
-    a: int,
-    a_end: int,
-    b: int,
-    b_end: int,
-    found: Floats,
-    scratch: Ints,
-) -> None:
-    """Raise `found` for the words left over that are other spellings of each other."""
-    letters, starts, kinds, sounds = vocabulary
-    for i in range(a, a_end):
-        x = words[i]
-        for j in range(b, b_end):
-            if found[0, i - a] >= 1:
-                break
-            y = words[j]
-            if found[1, j - b] >= 1 or kinds[x] != kinds[y] or x == y:
-                continue
-            if max(bits[i], bits[j]) < COMMON_BITS:
-                continue
-            if kinds[x] == CHARACTER and sounds[x] == sounds[y]:
-                found[0, i - a] = max(found[0, i - a], SAME_SOUND)
-                found[1, j - b] = max(found[1, j - b], SAME_SOUND)
-            if kinds[x] > CODE:
-                continue
-            x_is_short = _length(vocabulary, x) <= _length(vocabulary, y)
-            short, long = (x, y) if x_is_short else (y, x)
-            lacked = masks[short] & ~masks[long]
-            lacked &= lacked - 1
-            if lacked & (lacked - 1):  # three letters of the short word are not in the long one
-                continue
-            of_short, of_long, is_part = _likeness(
-                letters, starts[short], starts[short + 1], starts[long], starts[long + 1],
-                kinds[x], max(a_end - a, b_end - b) <= SHORT_CELL, scratch,
-            )  # fmt: skip
-            of_x, of_y = (of_short, of_long) if x_is_short else (of_long, of_short)
-            if is_part and x_is_short:
-                of_y = min(PART, of_y + found[1, j - b])
-            elif is_part:
-                of_x = min(PART, of_x + found[0, i - a])
-            found[0, i - a] = max(found[0, i - a], of_x)
-            found[1, j - b] = max(found[1, j - b], of_y)
-
-
-@inlined
-def _likeness(
-    letters: Letters,
-    a: int,
-    a_end: int,
-    b: int,
-    b_end: int,
-    kind: int,
-    may_shorten: bool,
-    scratch: Ints,
-) -> tuple[float, float, bool]:
-    """How much of a word, and of one no shorter, is in the other; and if it is a part of it."""
-    short, long = a_end - a, b_end - b
-    are_digits, allowed = kind == DIGITS, 0
-    if long >= 4 and kind != CODE:
-        allowed = 2 if long >= 6 and not are_digits else 1
-    if long - short <= allowed:
-        edits = _edits(letters, a, short, b, long, allowed, scratch)
-        if edits <= allowed:
-            # Equal sums mean that two letters were only swapped.
-            is_other_word = (
-                short == long <= SHORT_WORD and letters[a:a_end].sum() != letters[b:b_end].sum()
-            )
-            share = HALF if are_digits or is_other_word else 1 - edits / long
-            return share, share, False
-    if short >= SHORTEST_PART:
-        for offset in range(long - short + 1):
-            same = 0
-            while same < short and letters[a + same] == letters[b + offset + same]:
-                same += 1
-            if same == short:
-                return PART, short / long, True
-    if may_shorten and kind == LETTERS and letters[a] == letters[b]:
-        same = 0
-        for place in range(b, b_end):
-            same += same < short and letters[place] == letters[a + min(same, short - 1)]
-        if same == short:
-            return PART, max(SHORTENED, short / long), False
-    return 0.0, 0.0, False
-
-
-@inlined
-def _edits(letters: Letters, a: int, m: int, b: int, n: int, allowed: int, table: Ints) -> int:
-    """Optimal string alignment distance, or more than `allowed` once it must be."""
-    for j in range(n + 1):
-        table[0, j] = j
-    older, old, new = 2, 0, 1
-    for i in range(1, m + 1):
-        table[new, 0] = least = i
-        for j in range(1, n + 1):
-            x, y = letters[a + i - 1], letters[b + j - 1]
-            cost = min(table[old, j] + 1, table[new, j - 1] + 1, table[old, j - 1] + (x != y))
-            if i > 1 and j > 1 and x == letters[b + j - 2] and y == letters[a + i - 2]:
-                cost = min(cost, table[older, j - 2] + 1)
-            table[new, j] = cost
-            least = min(least, cost)
-        if least > allowed:
-            return least
-        older, old, new = old, new, older
-    return int(table[old, n])

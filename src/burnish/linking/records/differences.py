@@ -23,12 +23,11 @@ from burnish.linking.records.compare import (
     are_alike,
 )
 from burnish.linking.records.linkage import Doubles
-from burnish.linking.records.roles import Role
+from burnish.linking.records.roles import FREE_TEXT, Role
 
 Flags = NDArray[np.bool_]
 Rows = NDArray[np.int64]
 
-FREE_TEXT = (Role.TITLE, Role.IDENTIFYING, Role.ADDRESS)
 # The share of pairs that show a second writing is about a tenth in a catalogue, and over half in
 # lists that were put together.
 USUAL_REWRITTEN = 0.35
@@ -58,7 +57,7 @@ class Differences:
 
     @cached_property
     def marks(self) -> Marks:
-        """Of the table's own columns, without `SCATTERED`, so that the greater is the graver."""
+        """Of the table's own columns, and only up to `REPLACED`: the greater is the graver."""
         marks = self.raw_marks[:, : self.table.width] % SCATTERED
         return np.where(self._is_same, np.uint8(0), marks)
 
@@ -82,8 +81,12 @@ class Differences:
         is_reworded = are_alike(self.evidence[:, : self.table.width])
         is_reworded &= (self.marks > 0) & (self.marks < REPLACED)
         # One reworded column may be just where two variants differ.
-        in_several = is_reworded[:, self.is_telling].sum(axis=1) > 1
-        has_gap = self.anywhere(is_blank[self.left] != is_blank[self.right])
+        in_several = (
+            is_reworded[:, self.is_telling & ~self.columns(Role.VERSION, Role.LINK)].sum(axis=1) > 1
+        )
+        # Specifications and prices are patchy within one list, too.
+        is_expected = (is_blank.mean(axis=0) < 1 / 2) & ~self.columns(Role.MEASURE)
+        has_gap = self.anywhere((is_blank[self.left] != is_blank[self.right]) & is_expected)
         return np.asarray(self.is_respelt | has_gap | in_several)
 
     @cached_property

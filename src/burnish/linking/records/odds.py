@@ -4,18 +4,19 @@ A cluster is likely if its records are alike, if the nearest record outside it i
 if the table has many entities of its size. The sizes, and how near entities usually lie (the
 crowding), are estimated by expectation-maximisation, from only those clusters that pass a stricter
 test. So a table in which no records are very alike finds that duplicates are rare, and does not go
-on to merge its families or its neighbours.
+on to merge its families or its neighbours. A table with many duplicates has its threshold lowered
+to the valley between them and the chance likenesses.
 """
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from burnish.linking.records.linkage import Dendrogram, Doubles, entity_chances
 
 LEAST = -1.0  # similarity, below which nothing is clustered
 LOWEST, HIGHEST = -1.5, 2.5  # beyond these, a similarity says no more
 THRESHOLD = 0.07  # a merge of greater similarity adds to its cluster's odds
-STRICTER = 0.45  # added to it while the sizes and the crowding are estimated
+STRICTER = 0.3  # added to it while the sizes and the crowding are estimated
 SHARPNESS = 7.0  # log odds for a unit of similarity
 GAP_WEIGHT, WIDEST_GAP, GAP_GROWTH = 3.0, 1.0, 1 / 3  # a gap says more round a larger cluster
 MERGE_GROWTH = 0.5  # the power of the smaller cluster's size by which a merge is weighed
@@ -26,9 +27,15 @@ SIZE_WEIGHT = 1.8  # on the log of the share of entities that have a cluster's s
 PAIR_SHARE, SIZE_DECAY = 0.015, 2.5
 PRIOR_ENTITIES, PRIOR_SHARE = 30, 0.02  # what that belief is worth
 USUAL_CROWDING = -0.5
-ROUNDS = 3
-# Where more than this share of rows surely has a duplicate, the threshold falls with the excess.
-MANY_PAIRED, LENIENCE = 0.3, 0.4
+ROUNDS = 5
+# The share of rows that surely have a duplicate, from which the threshold falls all the way to a
+# valley. Among fewer, the merges above a valley may be of families.
+MANY_PAIRED = 0.3
+SURE_MARGIN = 0.2  # about how far above the threshold a merge is when it becomes sure
+VALLEY_TOP = 1.2  # the similarity from which a valley is sought
+BAND = 0.15  # merges are counted this far to each side of a similarity
+RISE = 1.25  # times the fewest merges so far: the sides of a valley
+NOISE = 3.0  # standard deviations of a difference between two counts
 
 
 def merge_chances(tree: Dendrogram) -> Doubles:
@@ -53,11 +60,35 @@ def merge_chances(tree: Dendrogram) -> Doubles:
     for _ in range(ROUNDS):
         is_entity, _ = entity_chances(tree, log_odds(threshold + STRICTER, size_shares))
         size_shares = _size_shares(tree.size, is_entity)
-        crowding = np.average(np.minimum(outside, 0), weights=is_entity)
+        # An outsider that is more alike than not may be a duplicate yet to be merged.
+        crowding = np.average(np.minimum(outside, 0), weights=is_entity * (outside < 0) + 1e-12)
         threshold = THRESHOLD + CROWDING * float(crowding)
     paired = float(is_entity @ (tree.size * (tree.size > 1))) / tree.n_rows
-    threshold -= LENIENCE * max(0, paired - MANY_PAIRED)
+    trust = min(1, paired / MANY_PAIRED)
+    threshold -= trust * max(0, threshold + SURE_MARGIN - _valley(tree))
     return entity_chances(tree, log_odds(threshold, size_shares))[1]
+
+
+def _valley(tree: Dendrogram) -> float:
+    """The first similarity, from above, at which merges are scarcest.
+
+    Duplicates grow scarcer as similarity falls, and relatives and chance likenesses commoner, so
+    about here the two are equally likely. Infinite if sampling noise could explain the dip.
+    """
+    heights = np.sort(tree.height[tree.n_rows :])
+    levels = np.arange(VALLEY_TOP, LEAST + BAND, -BAND / 2)
+    counts = np.searchsorted(heights, levels + BAND) - np.searchsorted(heights, levels - BAND)
+    has_dipped = np.maximum.accumulate(_is_more(np.maximum.accumulate(counts), RISE * counts))
+    if not has_dipped.any():
+        return np.inf
+    levels, counts = levels[has_dipped], counts[has_dipped]
+    has_risen = np.maximum.accumulate(_is_more(counts, RISE * np.minimum.accumulate(counts)))
+    return float(levels[counts[~has_risen].argmin()])
+
+
+def _is_more(counts: ArrayLike, others: ArrayLike) -> NDArray[np.bool_]:
+    """Whether Poisson counts exceed others by more than chance would."""
+    return np.asarray(np.subtract(counts, others) > NOISE * np.sqrt(np.add(counts, others)))
 
 
 def _size_shares(sizes: NDArray[np.int32], is_entity: Doubles) -> Doubles:

@@ -26,7 +26,7 @@ from burnish.linking.records.codes import codes_of
 from burnish.linking.records.compare import Evidence, are_alike, compare
 from burnish.linking.records.differences import Differences, Flags
 from burnish.linking.records.linkage import Doubles
-from burnish.linking.records.roles import IDENTIFYING, Role, lists_people
+from burnish.linking.records.roles import FREE_TEXT, IDENTIFYING, LINK_OPENING, Role, lists_people
 from burnish.linking.records.scores import (
     LEAST_LIKELY,
     LEAST_LISTED,
@@ -61,6 +61,8 @@ def resolve(
     table: pl.DataFrame, roles: Mapping[str, Role], split: int | None, control: Control
 ) -> Pairs:
     """Score the rows of a table. With `split`, those before it only against those from it on."""
+    links = [name for name, role in roles.items() if role == Role.LINK]
+    table = table.with_columns(table[name].str.replace(LINK_OPENING, "") for name in links)
     folded = pl.DataFrame([_folded(cells) for cells in table])
     versions = [name for name, role in roles.items() if role == Role.VERSION]
     folded = folded.with_columns(_with_centuries(folded[name]) for name in versions)
@@ -145,9 +147,7 @@ def _identical_scores(
     )
     for cells in distinct:
         is_varied = cells.drop_nulls().n_unique() >= IDENTIFYING * cells.count()
-        if (
-            roles[cells.name] in (Role.IDENTIFYING, Role.TITLE, Role.ADDRESS) and is_varied
-        ) or distinct.width == 1:
+        if (roles[cells.name] in (*FREE_TEXT, Role.LINK) and is_varied) or distinct.width == 1:
             is_telling |= cells.is_not_null().to_numpy()
     return np.where(is_telling, 1.0, LEAST_LIKELY)
 

@@ -44,6 +44,7 @@ _AMOUNT = re.compile(
     r"\b(?:amount|balance|price|total|spend|spent|sales|revenue|qty|quantity|points|visits)\b"
     "|金额|余额|价格|单价|总价|数量|积分|消费|次数"
 )
+LINK_OPENING = r"(?i)^\s*(?:https?://(?:www\.)?|www\.)"
 _RANDOM_ID = r"^[0-9a-fA-F]{8}(?:-?[0-9a-fA-F]{4}){4}[0-9a-fA-F]{0,40}$"
 
 
@@ -62,7 +63,11 @@ class Role(Enum):
     PROSE = "prose"  # a description, which each source words its own way
     TITLE = "title"  # the thing's own name: tracks of one album share all the rest
     IDENTIFYING = "identifying"  # few rows share a value
+    LINK = "link"  # a web address, which is copied and not worded
     PLAIN = "plain"
+
+
+FREE_TEXT = (Role.TITLE, Role.IDENTIFYING, Role.ADDRESS)
 
 
 def roles_of(table: pl.DataFrame, split: int | None = None) -> dict[str, Role]:
@@ -73,19 +78,20 @@ def roles_of(table: pl.DataFrame, split: int | None = None) -> dict[str, Role]:
         parts = [cells] if split is None else [cells[:split], cells[split:]]
         is_serial = all(_is_serial(part) for part in parts)
         roles[cells.name] = Role.SERIAL if is_serial else _role(cells.filter(is_first))
-    if Role.IDENTIFYING not in roles.values():  # such as a list of flats
-        roles |= {name: Role.MEASURE for name, role in roles.items() if role == Role.CHANGING}
     headers = {name: " ".join(words_of(name)) for name in table.columns}
     places = [name for name, header in headers.items() if _HOME.search(header)]
     if lists_people(table.columns):
         roles |= dict.fromkeys(places, Role.HOME)
     else:
         titles = [name for name, header in headers.items() if _TITLE.search(header)]
-        if titles := [name for name in titles if roles[name] == Role.IDENTIFYING]:
+        if titles := [name for name in titles if roles[name] in (Role.IDENTIFYING, Role.PROSE)]:
             roles[max(titles, key=lambda name: table[name].n_unique())] = Role.TITLE
         versions = [name for name, header in headers.items() if _VERSION.search(header)]
-        roles |= {name: Role.VERSION for name in versions if roles[name] == Role.PLAIN}
+        versions = [name for name in versions if roles[name] in (Role.PLAIN, Role.CHANGING)]
+        roles |= dict.fromkeys(versions, Role.VERSION)
         roles |= {name: Role.ADDRESS for name in places if roles[name] == Role.IDENTIFYING}
+    if not set(roles.values()) & {*FREE_TEXT, Role.LINK}:  # such as a list of flats
+        roles |= {name: Role.MEASURE for name, role in roles.items() if role == Role.CHANGING}
     plain = [name for name, role in roles.items() if role == Role.PLAIN]
     sample = table.filter(is_first).gather_every(1 + table.height // SAMPLE)
     return roles | dict.fromkeys(_implied([sample[name] for name in plain]), Role.IMPLIED)
@@ -165,6 +171,8 @@ def _role(cells: pl.Series) -> Role:
         return Role.IDENTIFYING if is_account else Role.PLAIN
     if values.dtype != pl.String:
         return Role.PLAIN
+    if is_varied and 2 * values.str.contains(LINK_OPENING).sum() > len(values):
+        return Role.LINK
     if values.str.count_matches(" ", literal=True).sum() > PROSE_WORDS * len(values):
         return Role.PROSE
     return Role.IDENTIFYING if is_varied or _PERSON.search(header) else Role.PLAIN

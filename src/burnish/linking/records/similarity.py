@@ -27,6 +27,7 @@ ROLE_WEIGHTS = {
     Role.MEASURE: (1.0, 3.0),
     Role.IMPLIED: (0.3, 0.5),
     Role.IDENTIFYING: (1.25, 1.25),
+    Role.LINK: (1.25, 1.25),
     Role.ADDRESS: (1.25, 1.25),
     Role.CODES: (2.0, 1.5),
     Role.TITLE: (1.5, 2.5),

@@ -6,9 +6,17 @@ They are as alike as duplicates, so similarity cannot part them. They are listed
 import numpy as np
 import polars as pl
 
-from burnish.linking.records.compare import ADDED, OTHER_WORD, REPLACED, SHARED, STEP
-from burnish.linking.records.differences import FREE_TEXT, Differences, Flags
-from burnish.linking.records.roles import Role, is_given_name, is_shared_by_family
+from burnish.linking.records.compare import (
+    ADDED,
+    OTHER_WORD,
+    REORDERED,
+    REPLACED,
+    SCATTERED,
+    SHARED,
+    STEP,
+)
+from burnish.linking.records.differences import Differences, Flags
+from burnish.linking.records.roles import FREE_TEXT, Role, is_given_name, is_shared_by_family
 
 # Where so many rows have a close partner in other words, the table is two lists of one set.
 MANY_RECAST, FEWEST_PAIRS = 0.1, 20
@@ -28,13 +36,18 @@ def are_variants(pairs: Differences, n_rows: int) -> Flags:
     differs = (marks >= least) & pairs.is_telling
     is_meant = pairs.meant(differs)
 
-    same_codes = (pairs.evidence[:, width:, SHARED] > 0) & (pairs.raw_marks[:, width:] < ADDED)
-    share_a_code = same_codes.any(axis=1) & pairs.is_recast
+    code_marks = pairs.raw_marks[:, width:] % SCATTERED
+    same_codes = (pairs.evidence[:, width:, SHARED] > 0) & (code_marks < ADDED)
+    # Variants share their series' code too, but within one wording.
+    is_reordered = (pairs.raw_marks[:, :width] & REORDERED).any(axis=1)
+    share_a_code = same_codes.any(axis=1) & (pairs.is_recast | is_reordered)
+    is_meant[np.ix_(pairs.is_respelt | share_a_code, pairs.columns(*FREE_TEXT))] = False
+
     n_recast = pairs.weights @ pairs.is_recast
-    is_two_lists = n_recast >= FEWEST_PAIRS and 2 * n_recast >= MANY_RECAST * n_rows
-    is_meant[np.ix_(pairs.is_respelt | share_a_code | is_two_lists, pairs.columns(*FREE_TEXT))] = (
-        False
-    )
+    if n_recast >= FEWEST_PAIRS and 2 * n_recast >= MANY_RECAST * n_rows:
+        is_meant &= pairs.columns(Role.VERSION, Role.MODEL)  # two lists word all else their own way
+    else:
+        is_meant |= (code_marks >= REPLACED).any(axis=1, keepdims=True)
 
     if pairs.rewritten_share(differs) >= NEARLY_ALWAYS:
         is_meant |= differs & ~(pairs.is_rewritten | share_a_code)[:, None]
