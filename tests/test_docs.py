@@ -37,7 +37,7 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(
-        "burnish.search.schedule.plan.Planner._stale", lambda self: True
+        "burnish.search.schedule.plan.Planner._has_levelled_off", lambda self: True
     )  # skip the tuning
     names = {}
     for example in examples(page):

@@ -14,7 +14,7 @@ from itertools import pairwise
 import numpy as np
 
 from burnish.features.matrix import Matrix
-from burnish.folds import Rows
+from burnish.folds import Floats, Rows
 from burnish.model.layers import SOFTNESS
 from burnish.model.steps import Layer
 from burnish.parallel.kernels import inlined, kernel
@@ -190,7 +190,7 @@ def _descend(
     starts: Rows,
     state: Matrix,
     whitenings: Matrix,
-    lengths: Matrix,
+    lengths: Floats,
     step: int,
     rate: float,
     decay: float,

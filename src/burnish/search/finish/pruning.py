@@ -24,7 +24,7 @@ def pruned(blend: Blend, runs: Sequence[CandidateRun], y: Labels, absolute: bool
 
     `blend` has a weight for each of `runs`, and `y` is the labels of their out-of-fold rows.
     """
-    members = np.flatnonzero(blend.weights)
+    members = np.flatnonzero(blend.weights).tolist()
     rows = spread_rows(len(y), max(2000, MOST_CELLS // runs[0].oof.shape[1]))
     predictions = np.stack([runs[k].oof[rows] for k in members])
     costs = np.array([MEMBER_COST + chain_cost(runs[k].chains[0]) for k in members])
