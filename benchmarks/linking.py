@@ -3,6 +3,7 @@
 usage: linking.py [WORD ...]
 """
 
+import logging
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -105,6 +106,7 @@ def with_splink(rows: int, _: Path) -> Callable[[], object]:
     def link() -> object:
         database = DuckDBAPI()
         linker = Linker(database.register(table), settings)
+        logging.getLogger("splink").setLevel(logging.ERROR)
         linker.training.estimate_probability_two_random_records_match([block_on("email")], 0.6)
         linker.training.estimate_u_using_random_sampling(max_pairs=1e6)
         for rule in (block_on("first_name", "surname"), block_on("born")):

@@ -110,6 +110,15 @@ def test_lda_gives_the_textbook_scores_with_or_without_scaling(flowers):
     assert not scaled.warnings
 
 
+def test_lda_counts_the_spellings_of_a_class_as_one():
+    X, y = load_iris(return_X_y=True)
+    kinds = pl.Series("kind", ["red", "blue", "green"]).gather(y)
+    table = pl.DataFrame(X, schema=list("abcd"))
+    found = burnish.lda(table.with_columns(kinds.clone().scatter(3, "RED")), "kind")
+    assert found.eigenvalues.equals(burnish.lda(table.with_columns(kinds), "kind").eigenvalues)
+    assert any('"RED"' in str(note) for note in found.notes)
+
+
 def test_lda_scores_rows_that_have_no_class():
     kinds = [None if row % 10 == 0 else kind for row, kind in enumerate(FLOWERS["kind"].tolist())]
     result = burnish.lda(pl.DataFrame(FLOWERS | {"kind": kinds}), "kind")

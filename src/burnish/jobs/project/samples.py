@@ -1,6 +1,7 @@
 """The samples in a dirty table: its rows, or with `transpose` its columns."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,10 +20,11 @@ from burnish.jobs.clean.job import clean_raw, clean_source
 from burnish.jobs.clean.result import Cleaned
 from burnish.jobs.project.options import ProjectOptions
 from burnish.jobs.project.people import names_people
-from burnish.messages import Joined, Message, Option
+from burnish.messages import Joined, Message, Names, Option
 from burnish.reshaping.load import load_table
 from burnish.reshaping.options import ShapeOptions
 from burnish.schema.types import apply_type, learn_amounts, learn_type
+from burnish.search.data.classes import merge_spellings
 
 LEAST_SAMPLES = 3  # two points lie on a line whatever they measure
 USUAL_UNIT = 0.8  # of the cells, so that filling in the rest does not make the column
@@ -144,8 +146,25 @@ def _rows(cleaned: Cleaned, group: str | None, drop: Sequence[str], source: Sour
     labels = [cells for cells in table if matrix.left_out.get(cells.name) in LABELS]
     labels += [c.alias(name) for name, c in raw.origins(rows).items() if name not in table]
     numbers = _row_numbers(raw).gather(rows) if source.is_file or source.is_many else rows
-    apart = None if group is None else table[group]
+    apart = None if group is None else _in_one_spelling(table[group], matrix.notes)
     return Samples(matrix, pl.DataFrame(labels), apart, numbers, cleaned, source)
+
+
+def _in_one_spelling(classes: pl.Series, notes: list[Message]) -> pl.Series:
+    """The classes as `fit` counts them, so that a stray "RED" is none. It adds to `notes`."""
+    if classes.dtype != pl.String:
+        return classes
+    _, merges = merge_spellings(Counter(classes.drop_nulls().sort()))
+    notes += [
+        Message(
+            'In "{column}", "{label}" was also written as {spellings}.',
+            column=classes.name,
+            label=merge.label,
+            spellings=Names(merge.spellings),
+        )
+        for merge in merges
+    ]
+    return classes.replace({other: merge.label for merge in merges for other in merge.spellings})
 
 
 def _as_amounts(raw: RawTable, rows: pl.Series, name: str) -> tuple[pl.Series, str] | None:

@@ -32,7 +32,8 @@ def learn_classes(
     counts = Counter(dict(known.alias("label").value_counts().sort("label").iter_rows()))
     notes: list[Note] = []
     if known.dtype == pl.String:
-        counts, notes = _merge_spellings(counts)
+        counts, merged = merge_spellings(counts)
+        notes += merged
     if options.task in (None, "binary") and (strays := _strays(counts)):
         notes.append(StrayLabels(sum(counts.pop(label) for label in strays)))
     labels = sorted(counts)
@@ -43,7 +44,7 @@ def learn_classes(
     return TargetSpec(known.name, tuple(labels), positive, shares), notes
 
 
-def _merge_spellings(counts: Counter[str]) -> tuple[Counter[str], list[Note]]:
+def merge_spellings(counts: Counter[str]) -> tuple[Counter[str], list[MergedLabels]]:
     """Each label goes to the commonest that differs only in case, or that says the same yes."""
     by_truth = Counter[str | bool]()
     for label, count in counts.items():
