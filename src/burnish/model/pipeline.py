@@ -176,4 +176,4 @@ class Pipeline:
         # BLAS's threads would fight with ours, and on a few rows they only wait for a busy core.
         with single_threaded():
             chunks = thread_map(predict_chunk, spans(table.height, n_chunks))
-        return self.target_spec.bounded(self.target_spec.restore(np.vstack(chunks)))
+        return self.target_spec.restore(np.vstack(chunks))

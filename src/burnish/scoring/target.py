@@ -50,6 +50,7 @@ class TargetSpec:
     median: float = 0.0
     amounts: ColumnType | None = None  # how to read a numeric target that cleaning leaves as text
     sign: int = 0  # 1 if it was never negative, -1 if never positive
+    least_size: float = 0.0  # of a prediction, for a target that kept well away from zero
 
     @property
     def task(self) -> str:
@@ -68,10 +69,14 @@ class TargetSpec:
 
     def restore(self, predictions: Floats) -> Floats:
         """Probabilities as they are, and standardised values in the target's unit and sign."""
-        return self.bounded(predictions.astype(np.float64) * self.spread + self.centre)
+        values = predictions.astype(np.float64) * self.spread + self.centre
+        if not self.sign:
+            return values
+        nearest = self.sign * self.least_size or 0.0  # and never -0.0
+        return np.where(self.sign * values < self.least_size, nearest, values)
 
     def bounded(self, values: Floats) -> Floats:
-        """Predictions or the ends of their intervals, kept to the target's side of zero."""
+        """The ends of intervals, kept to the target's side of zero."""
         return np.where(self.sign * values < 0, 0.0, values) if self.sign else values
 
     def usual(self, n_rows: int, metric: str) -> Floats:

@@ -54,8 +54,11 @@ def test_amounts_counts_and_ratings_are_numbers(cells, first):
     assert (target.spec.task, target.y[0]) == ("regression", first)
 
 
-@pytest.mark.parametrize(("shift", "bounded"), [(0, [0, 5]), (-3, [-5, 5]), (-99, [-5, 0])])
-def test_predictions_keep_the_targets_sign(shift, bounded):
+@pytest.mark.parametrize(
+    ("shift", "bounded"),
+    [(0, [0, 5]), (-3, [-5, 5]), (-9.5, [-5, 0]), (7, [3, 5]), (-99, [-40, -40])],
+)
+def test_predictions_keep_the_targets_sign_and_its_distance_from_zero(shift, bounded):
     spec = target_of(np.arange(20) / 2 + shift).spec
     standardised = (np.array([-5.0, 5.0]) - spec.centre) / spec.spread
     assert spec.restore(standardised) == pytest.approx(bounded)

@@ -8,6 +8,7 @@ import polars as pl
 
 from burnish.cells.text import as_text
 from burnish.errors import BurnishError
+from burnish.features.rounding import rounded_outward
 from burnish.files.raw import RawTable
 from burnish.folds import Rows
 from burnish.messages import Message, Names, Option
@@ -187,12 +188,14 @@ def _scale(known: pl.Series, place: Message, options: SearchOptions) -> TargetSp
             place=place,
             value=largest,
         )
+    half_least = float(np.abs(values).min()) / 2  # rounded below, since it is one row's own
     return TargetSpec(
         known.name,
         centre=float(values.mean()),
         spread=float(values.std()) or 1.0,
         median=float(np.median(values)),
         sign=int(values.min() >= 0) - int(values.max() <= 0),
+        least_size=rounded_outward(half_least, half_least)[0],
     )
 
 
