@@ -277,3 +277,10 @@ def test_a_column_of_estimates_stays_text_and_has_a_number_beside_it(cells, valu
 def test_scores_seasons_and_names_have_no_number_beside_them(cells):
     learnt = learn_column(table("x", cells), "x", lenient=True, estimates=True)
     assert (learnt.type.kind, learnt.companion) == ("text", None)
+
+
+def test_a_labelled_amount_among_bare_numbers_is_not_one_of_them():
+    prices = [f"{38 + n}.40" for n in range(30)]
+    raw = RawTable(pl.DataFrame({"x": [*prices, "已降1000元"]}), "the table")
+    learnt = learn_column(raw, "x", lenient=True, estimates=True)
+    assert (learnt.type.unit, learnt.typed.values[-1]) == ("", None)

@@ -23,6 +23,7 @@ from burnish.schema.number_type import plain_numbers, read_numbers
 NEAR = 2  # a value within this factor of a column's least or greatest fits in with it
 GULF = 100  # no column has nothing between a value and so many times that value
 FEWEST_BARE = 3  # numbers, to speak of where they end
+_BARE = r"^[0-9][0-9.,]*$"
 
 
 def number_readings(column: ColumnText) -> Iterator[Reading]:
@@ -45,6 +46,9 @@ def estimate_readings(column: ColumnText) -> Iterator[Reading]:
     estimates = rewrite(column.text)
     if estimates.forms.count() == 0:
         return
+    n_labelled = column.distinct.count((estimates.forms == "labelled").fill_null(False))
+    if n_labelled and column.distinct.count(column.text.str.contains(_BARE)) > n_labelled:
+        return  # among bare prices, 已降1000元 ("reduced by") is a remark and no price
     for reading in number_readings(replace(column, text=estimates.highs)):
         held = replace(reading.type, estimates=True)
         yield replace(reading, type=held, parsed=read_numbers(column.text, held))
