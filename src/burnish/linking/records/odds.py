@@ -28,6 +28,7 @@ PAIR_SHARE, SIZE_DECAY = 0.015, 2.5
 PRIOR_ENTITIES, PRIOR_SHARE = 30, 0.02  # what that belief is worth
 USUAL_CROWDING = -0.5
 ROUNDS = 5
+TINY = 1e-12  # keeps a sum of weights positive
 # The share of rows that surely have a duplicate, from which the threshold falls all the way to a
 # valley. Among fewer, the merges above a valley may be of families.
 MANY_PAIRED = 0.3
@@ -61,7 +62,7 @@ def merge_chances(tree: Dendrogram) -> Doubles:
         is_entity, _ = entity_chances(tree, log_odds(threshold + STRICTER, size_shares))
         size_shares = _size_shares(tree.size, is_entity)
         # An outsider that is more alike than not may be a duplicate yet to be merged.
-        crowding = np.average(np.minimum(outside, 0), weights=is_entity * (outside < 0) + 1e-12)
+        crowding = np.average(np.minimum(outside, 0), weights=is_entity * (outside < 0) + TINY)
         threshold = THRESHOLD + CROWDING * float(crowding)
     paired = float(is_entity @ (tree.size * (tree.size > 1))) / tree.n_rows
     trust = min(1, paired / MANY_PAIRED)

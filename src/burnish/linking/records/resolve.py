@@ -4,7 +4,7 @@ roles        what each column can say
 codes        products' codes, as one more column
 tokens       the distinct records as weighted words
 candidates   each record's likeliest partners
-compare      the evidence of each column on each of those pairs
+compare      the evidence of each column on each of those pairs, allowing for `spellings`
 similarity   one number a pair, by weights that are learnt from the table
 linkage      a dendrogram of the records
 odds         the chance that each of its clusters is one entity

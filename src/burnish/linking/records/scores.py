@@ -61,14 +61,12 @@ def pair_scores(
     log_odds = np.minimum(logit(np.minimum(chances, 1)), MOST_LOG_ODDS)
     # A pair may be weaker than the mean of the pairs across which its cluster formed.
     log_odds -= SHARPNESS * np.maximum(tree.height[nodes] - similarity, 0)
-    log_odds -= SURPRISE_WEIGHT * _surprise(
-        evidence, near, _closest(n_rows, a, b, similarity) & (chances > SURE_CHANCE)
-    )
+    is_duplicate = _closest(n_rows, a, b, similarity) & (chances > SURE_CHANCE)
+    log_odds -= SURPRISE_WEIGHT * _surprise(evidence, near, is_duplicate)
     scores = np.zeros(len(left))
     scores[near] = expit(logit(SURE) + (log_odds - logit(SURE_CHANCE)) / TEMPERATURE)
-    if (
-        roles.count(Role.IDENTIFYING) + roles.count(Role.ADDRESS) > 1
-    ):  # then a name with nothing else may be a namesake's
+    n_identifying = sum(role in (Role.IDENTIFYING, Role.ADDRESS, Role.LINK) for role in roles)
+    if n_identifying > 1:  # then a name with nothing else may be a namesake's
         shared = STEP * evidence[near, :, SHARED].sum(axis=1)
         scant = near[shared < LEAST_EVIDENCE * scorer.row_bits]
         scores[scant] = np.minimum(scores[scant], UNSURE)

@@ -65,9 +65,9 @@ class Scorer:
         weights = np.tile(WEIGHTS, (len(roles), 1))
         n_own = len(roles) - roles.count(Role.CODES)
         for column, role in enumerate(roles):
-            in_favour, against = (
-                ROLE_WEIGHTS.get(role, (1, 1)) if n_own > 1 or role == Role.CODES else (1, 1)
-            )
+            if n_own == 1 and role != Role.CODES:
+                continue
+            in_favour, against = ROLE_WEIGHTS.get(role, (1, 1))
             weights[column] *= np.where(np.arange(KINDS) == SHARED, in_favour, against)
             if role == Role.HOME:  # street, town and postcode are nearly one fact
                 weights[column] /= np.sqrt(roles.count(role))
