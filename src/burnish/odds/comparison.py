@@ -14,7 +14,7 @@ from burnish.odds.solver import Floats
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MethodScores:
     """Scores on the markets that all the scored methods can answer."""
 
     markets: int
@@ -22,7 +22,7 @@ class Comparison:
     curves: dict[str, Calibration]
 
 
-def compare(decimal: Floats, winners: NDArray[np.intp]) -> Comparison:
+def compare(decimal: Floats, winners: NDArray[np.intp]) -> MethodScores:
     """Score every method. `winners` holds the place of each market's winner, or -1."""
     known = (winners >= 0) & ~np.isnan(decimal[np.arange(len(winners)), winners])
     decimal, winners = decimal[known], winners[known]
@@ -53,4 +53,4 @@ def compare(decimal: Floats, winners: NDArray[np.intp]) -> Comparison:
     ]
     scores = pl.DataFrame(rows).sort("log_loss", nulls_last=True, maintain_order=True)
     curves = {name: calibration(solved[name].values[shared], winners[shared]) for name in scored}
-    return Comparison(int(shared.sum()), scores, curves)
+    return MethodScores(int(shared.sum()), scores, curves)

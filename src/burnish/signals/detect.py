@@ -11,7 +11,7 @@ from burnish.signals.detectors.outliers import find_absurd, find_far_out
 from burnish.signals.detectors.pulses import find_pulses
 from burnish.signals.detectors.states import find_switches
 from burnish.signals.faults import NO_FAULTS, FaultKind, Faults
-from burnish.signals.plausibility import Background, vetted
+from burnish.signals.plausibility import DetectorInput, vetted
 from burnish.signals.scale import APART, excursion, sample, usual_move
 from burnish.signals.timeline import YEAR
 
@@ -78,7 +78,7 @@ def _by_shape(values: Floats, good: Mask, behaviour: Behaviour, is_daily: bool) 
     return Faults.joined([held, vetted(events, series, may_be_sudden=is_daily)])
 
 
-def _find_events(values: Floats, good: Mask, zeros: Faults) -> tuple[Faults, Background]:
+def _find_events(values: Floats, good: Mask, zeros: Faults) -> tuple[Faults, DetectorInput]:
     """The `zeros`, and every stretch of the `good` values that has the shape of a fault."""
     raw = bridged(values, good)
     switches = find_switches(raw)
@@ -94,7 +94,7 @@ def _find_events(values: Floats, good: Mask, zeros: Faults) -> tuple[Faults, Bac
     at_zero = zeros.points()
     plain[at_zero] -= raw[at_zero]
     raw[at_zero] = 0
-    series = Background(raw, plain, smooth, np.union1d(switches, steps))
+    series = DetectorInput(raw, plain, smooth, np.union1d(switches, steps))
     return Faults.joined([zeros, jumps, pulses]), series
 
 

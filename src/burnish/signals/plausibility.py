@@ -34,7 +34,7 @@ ON_TIME = 0.15  # of the usual wait; not every beat need be, as some go unnotice
 BEAT_SHARE = 0.015  # of the time; rarer events are faults even if a timer causes them
 
 
-class Background(NamedTuple):
+class DetectorInput(NamedTuple):
     """A series as the detectors saw it. The arrays have shape (points,), and no gaps."""
 
     raw: Floats
@@ -53,7 +53,7 @@ class OwnRange(NamedTuple):
     rests: bool  # it often lies at 0, as a machine that is off does, so it may also fall there
 
 
-def vetted(events: Faults, series: Background, may_be_sudden: bool) -> Faults:
+def vetted(events: Faults, series: DetectorInput, may_be_sudden: bool) -> Faults:
     """The events, with those that may be real made doubtful, and the absurd made certain.
 
     If real events `may_be_sudden`, only those that reach an impossible level stay sure.
@@ -88,7 +88,7 @@ def vetted(events: Faults, series: Background, may_be_sudden: bool) -> Faults:
 
 
 def _above_ceilings(
-    events: Faults, series: Background, covered: Mask, is_suspect: Mask
+    events: Faults, series: DetectorInput, covered: Mask, is_suspect: Mask
 ) -> tuple[Mask, Mask]:
     """Which events are unlikely, and which absurd, at some lag no longer than themselves.
 
@@ -132,7 +132,7 @@ def _above_ceilings(
     return is_unlikely, is_absurd
 
 
-def _own_events(series: Background, covered: Mask, lag: int, most: int) -> Floats:
+def _own_events(series: DetectorInput, covered: Mask, lag: int, most: int) -> Floats:
     """The largest moves outside the detectors' events: at most one in any few lags."""
     peaks = _block_maxima(series.plain, covered, lag)
     is_peak = (peaks[1:-1] > peaks[:-2]) & (peaks[1:-1] >= peaks[2:])
@@ -183,7 +183,7 @@ def _own_range(raw: Floats, covered: Mask) -> OwnRange:
     return OwnRange(floor, top, impossible, is_bursty or is_rough_amount or rests, rests)
 
 
-def _has_precedent(events: Faults, series: Background) -> Mask:
+def _has_precedent(events: Faults, series: DetectorInput) -> Mask:
     """Which events only visit a level that the series often steps to, from where it then was."""
     steps = series.steps[:: len(series.steps) // MOST_STEPS + 1]
     step_low, step_high = np.sort(levels_around(series.raw, steps - 1), axis=0)

@@ -31,7 +31,7 @@ from burnish.cleaning.spelling.merges import (
     ROWS_AGREE,
     ROWS_DIFFER,
     Difference,
-    Merge,
+    SpellingMerge,
     as_fix,
     groups_by,
     has_categories,
@@ -75,7 +75,7 @@ def case_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
     if _is_case_meant([[(texts[value], counts[value]) for value in group] for group in groups]):
         groups = _split(groups, lambda value: plain(texts[value]))
     merges = [
-        Merge(rare, usual, Difference.CASE, lead)
+        SpellingMerge(rare, usual, Difference.CASE, lead)
         for rare, usual, lead in to_best(column, groups)
         if not case_may_matter(texts[rare], texts[usual])
         if not marks_may_matter(texts[rare], texts[usual])
@@ -110,13 +110,15 @@ def _parts_other_phrases(a: str, b: str) -> bool:
     return phrases[0] != phrases[1] and any(len(phrase) > 1 for phrase in phrases[0])
 
 
-def _is_plainly_better(column: Tally, merge: Merge) -> bool:
+def _is_plainly_better(column: Tally, merge: SpellingMerge) -> bool:
     """Whether the spelling that wins is the commoner, or the other has a fault and recurs."""
     rare, usual = column.counts[[merge.rare, merge.usual]]
     return bool(usual > rare or (rare > 1 and merge.lead * rare / usual >= POINT / 2))
 
 
-def _other_words(column: Tally, others: Sequence[Tally], merges: list[Merge]) -> set[Merge]:
+def _other_words(
+    column: Tally, others: Sequence[Tally], merges: list[SpellingMerge]
+) -> set[SpellingMerge]:
     """The merges such as polish into Polish, unless something shows them to be slips.
 
     Rows that agree show that. So do other words in two cases, if the rows do not differ.

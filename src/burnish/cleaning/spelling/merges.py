@@ -29,7 +29,7 @@ class Difference(Enum):
     SUFFIX = Message("with and without its suffix")
 
 
-class Merge(NamedTuple):
+class SpellingMerge(NamedTuple):
     """Two values, by their places in a tally, of which `rare` would become `usual`."""
 
     rare: int
@@ -38,7 +38,7 @@ class Merge(NamedTuple):
     lead: float  # the usual spelling's standing, over the other's
 
 
-def has_categories(column: Tally, merges: Sequence[Merge]) -> bool:
+def has_categories(column: Tally, merges: Sequence[SpellingMerge]) -> bool:
     """Whether values repeat. Among names and addresses no one spelling is the usual one."""
     return bool(column.counts.sum() >= CELLS_A_CATEGORY * (len(column.counts) - len(merges)))
 
@@ -66,7 +66,7 @@ def to_best(column: Tally, groups: list[list[int]]) -> Iterator[tuple[int, int, 
         yield from ((value, best, claims[best] / claims[value]) for value in group if value != best)
 
 
-def as_fix(column: Tally, merge: Merge, sure: bool) -> Fix:
+def as_fix(column: Tally, merge: SpellingMerge, sure: bool) -> Fix:
     """The merge as a change, which is applied if it is `sure`."""
     reason = Message(
         "{difference} ({cells:,} against {usual:,})",

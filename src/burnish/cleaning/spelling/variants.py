@@ -37,7 +37,7 @@ from burnish.cleaning.spelling.merges import (
     ROWS_AGREE,
     ROWS_DIFFER,
     Difference,
-    Merge,
+    SpellingMerge,
     as_fix,
     groups_by,
     has_categories,
@@ -120,7 +120,7 @@ def _may_fold_together(column: Tally) -> bool:
     )
 
 
-def _folded_merges(column: Tally, groups: list[list[int]]) -> Iterator[Merge]:
+def _folded_merges(column: Tally, groups: list[list[int]]) -> Iterator[SpellingMerge]:
     texts = column.texts
     pairs = list(to_best(column, groups))
     members = pl.Series([texts[value] for pair in pairs for value in pair[:2]], dtype=pl.String)
@@ -129,7 +129,7 @@ def _folded_merges(column: Tally, groups: list[list[int]]) -> Iterator[Merge]:
         a, b = texts[rare], texts[usual]
         difference = _difference(a, b, folded[a], folded[b])
         if difference and not case_may_matter(a, b):
-            yield Merge(rare, usual, difference, lead)
+            yield SpellingMerge(rare, usual, difference, lead)
 
 
 def _difference(a: str, b: str, folded_a: str, folded_b: str) -> Difference | None:
@@ -164,7 +164,7 @@ def _has_moved_separator(a: str, b: str) -> bool:
     return len(fields_a) == len(fields_b) and fields_a != fields_b and bare(a) == bare(b)
 
 
-def _suffix_merges(column: Tally, words: pl.Series, merged: set[int]) -> Iterator[Merge]:
+def _suffix_merges(column: Tally, words: pl.Series, merged: set[int]) -> Iterator[SpellingMerge]:
     """A name with a suffix and the name without, unless it also has another: 吉林省 and 吉林市."""
     names, suffixes = split_suffix(words)
     groups = [[value for value in group if value not in merged] for group in groups_by(names)]
@@ -174,10 +174,10 @@ def _suffix_merges(column: Tally, words: pl.Series, merged: set[int]) -> Iterato
         if len(group) == 2 and (suffixes[group[0]] == "") != (suffixes[group[1]] == "")
     ]
     for rare, usual, lead in to_best(column, pairs):
-        yield Merge(rare, usual, Difference.SUFFIX, lead)
+        yield SpellingMerge(rare, usual, Difference.SUFFIX, lead)
 
 
-def _may_be_two_things(column: Tally, merge: Merge, *, people: bool, listed: bool) -> bool:
+def _may_be_two_things(column: Tally, merge: SpellingMerge, *, people: bool, listed: bool) -> bool:
     """Whether a merge is too doubtful to suggest. `listed` says that few values repeat."""
     a, b = column.texts[merge.rare], column.texts[merge.usual]
     cells = column.counts[[merge.rare, merge.usual]]
@@ -200,7 +200,7 @@ def _may_be_two_things(column: Tally, merge: Merge, *, people: bool, listed: boo
     return cells.max() == 1 and merge.difference not in _OF_SCRIPT
 
 
-def _is_sure(merge: Merge, a: str, b: str, alone: bool) -> bool:
+def _is_sure(merge: SpellingMerge, a: str, b: str, alone: bool) -> bool:
     match merge.difference:
         case Difference.MARKS:
             doubtful = _loses_a_part(a, b) or _may_be_two_words(a, b, alone) or _is_rephrased(a, b)

@@ -5,12 +5,12 @@ from typing import Any
 import polars as pl
 
 from burnish.messages import Joined, Message
-from burnish.odds.comparison import Comparison
+from burnish.odds.comparison import MethodScores
 from burnish.odds.scores import Z
 from burnish.report.page import Block, Chart, Table, Text
 
 
-def calibration_chart(comparison: Comparison, chosen: str) -> Chart:
+def calibration_chart(comparison: MethodScores, chosen: str) -> Chart:
     """How often outcomes happened against how likely they were said to be."""
     guide = {"color": "#adb5bd", "dash": "dot"}
     traces: list[dict[str, Any]] = [
@@ -51,7 +51,7 @@ def calibration_chart(comparison: Comparison, chosen: str) -> Chart:
     return Chart(traces, {**layout, "height": 480}, caption)
 
 
-def findings(comparison: Comparison) -> list[Block]:
+def findings(comparison: MethodScores) -> list[Block]:
     """The table of scores, and whether their differences mean anything."""
     rows = []
     for method, log_loss, brier, behind, error, refused in comparison.scores.rows():

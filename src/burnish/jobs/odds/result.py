@@ -11,7 +11,7 @@ from burnish.files.source import Source
 from burnish.files.write import table_output
 from burnish.jobs.odds.report import calibration_chart, findings
 from burnish.messages import Message
-from burnish.odds.comparison import Comparison
+from burnish.odds.comparison import MethodScores
 from burnish.outputs import Inputs, Output
 from burnish.report.page import Block, Bullets, Figures, Page, Section, Table, Text
 from burnish.report.result import Reported
@@ -29,7 +29,7 @@ class ImpliedTable(Reported):
     units: dict[str, str]
     margins: dict[str, float]  # the means over the markets that have probabilities
     refused: pl.DataFrame  # cell and reason
-    comparison: Comparison | None
+    comparison: MethodScores | None
     messages: tuple[Message, ...]
 
     @property

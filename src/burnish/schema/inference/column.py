@@ -17,7 +17,7 @@ from burnish.schema.inference.families import BY_KIND, Family, likely_families
 from burnish.schema.inference.figures import compact_dates, serial_type
 from burnish.schema.inference.headers import Topic, mentions
 from burnish.schema.inference.numbers import estimate_readings, number_readings
-from burnish.schema.inference.verdict import Fit, ranked_fits
+from burnish.schema.inference.verdict import ReadingFit, ranked_fits
 from burnish.schema.number_type import plain_numbers
 from burnish.schema.stated import stated_kinds
 from burnish.schema.typed import Typed
@@ -144,14 +144,14 @@ def _as_people_write(raw: RawTable, cells: pl.Series, lenient: bool, estimates: 
     return replace(text, notes=(_misfit(nearest),)) if nearest and not companion else text
 
 
-def _is_mostly_estimates(fit: Fit) -> bool:
+def _is_mostly_estimates(fit: ReadingFit) -> bool:
     if not fit.reading.type.estimates:
         return False
     masks = [mask for kind, mask, _ in fit.reading.parsed.masks if kind == "estimate"]
     return sum(map(fit.column.distinct.count, masks)) * 2 > fit.read_count
 
 
-def _is_worth_a_column(fit: Fit) -> bool:
+def _is_worth_a_column(fit: ReadingFit) -> bool:
     """10k-15k is an amount. With no unit, 3-1 may be a score and 2019-2020 a season."""
     reading, name = fit.reading, fit.column.name
     if reading.doubt or reading.refusal or fit.stray_count > fit.read_count:
@@ -173,7 +173,7 @@ def _declined(column: str, suggestion: Suggestion) -> Message:
     )
 
 
-def _misfit(fit: Fit) -> Message:
+def _misfit(fit: ReadingFit) -> Message:
     return Message(
         'Column "{column}" stays text: {cell} is not {kind} like the others.',
         column=fit.column.name,

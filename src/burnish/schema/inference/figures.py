@@ -11,14 +11,14 @@ from burnish.schema.date_type import from_serials
 from burnish.schema.inference.dates import date_readings
 from burnish.schema.inference.evidence import ColumnText
 from burnish.schema.inference.headers import Topic, mentions
-from burnish.schema.inference.verdict import STRAY_WORDS, Fit, ranked_fits
+from burnish.schema.inference.verdict import STRAY_WORDS, ReadingFit, ranked_fits
 
 # 20240305 with or without a clock, 202403, and Taiwan's 1130305.
 _COMPACT = r"^(?:(?:1[6-9]|2[01]|99)\d\d[01]\d(?:[0-3]\d(?:\d{4}|\d{6})?)?|[01]\d\d[01]\d[0-3]\d)$"
 _SERIAL = r"[2-7]\d{4}(?:\.|$)"
 
 
-def compact_dates(raw: RawTable, cells: pl.Series, lenient: bool) -> Fit | None:
+def compact_dates(raw: RawTable, cells: pl.Series, lenient: bool) -> ReadingFit | None:
     """The reading of figures such as 20240305 as dates, doubtful or not, if they could be."""
     first = _first(cells)
     if not re.match(_COMPACT, first):

@@ -19,7 +19,7 @@ CODE_SHARE = 0.8  # of one length, in postcodes of which some have lost a zero o
 
 
 @dataclass(frozen=True)
-class Fit:
+class ReadingFit:
     """A reading, and its strays: the cells that it cannot read and that are no missing markers."""
 
     column: ColumnText
@@ -72,14 +72,14 @@ class Fit:
         return Typed.spread(self.column.distinct, self.reading.parsed, *self._losses)
 
 
-def ranked_fits(column: ColumnText, families: Iterable[Family]) -> list[Fit]:
+def ranked_fits(column: ColumnText, families: Iterable[Family]) -> list[ReadingFit]:
     """The families' readings, those with the fewest strays first.
 
     No more are tried once one reads every cell and leaves no doubt.
     """
     fits = []
     for reading in (reading for family in families for reading in family(column)):
-        fits.append(fit := Fit(column, reading))
+        fits.append(fit := ReadingFit(column, reading))
         if not reading.doubt and not reading.refusal and fit.is_close(lenient=False):
             return [fit]
     return sorted(fits, key=lambda fit: (fit.stray_count, fit.reading.refusal is not None))
