@@ -23,10 +23,11 @@ from burnish.search.schedule.candidate_run import CandidateRun
 from burnish.search.schedule.race import POLL_SECONDS
 from burnish.search.schedule.trial import FoldFit, Trial, run_trial
 from burnish.search.structure.new_entities import with_names_of_known_rows
-from burnish.search.structure.strict_folds import MOST_ROWS, StrictPredictions, plan_apart
+from burnish.search.structure.strict_folds import StrictPredictions, plan_apart
 from burnish.search.structure.suspects import Structure
 
 REPEATS, REPEATED_FOLDS = 3, 5  # for a small table's groups, if there is time
+MOST_REPEATED_ROWS = 2000  # with more, one round is steady enough, and three cost a whole search
 FITTING_SHARE = 0.7  # of the time; the rest goes on making the folds' views
 BACKFITTING_ROUNDS = 12  # each removes about half of what is left of the offsets
 MOST_MEMBERS = 3  # lighter ones barely move a score
@@ -49,7 +50,7 @@ def refit_blend(
     seconds = FITTING_SHARE * (deadline - time.monotonic())
     fold_seconds = sum(members[k].seconds for k in heaviest) / len(problem.folds)
     can_repeat = REPEATS * REPEATED_FOLDS * fold_seconds < seconds * cores()
-    is_repeated = can_repeat and structure.groups is not None and len(sample) <= MOST_ROWS
+    is_repeated = can_repeat and structure.groups is not None and len(sample) <= MOST_REPEATED_ROWS
     n_folds = REPEATED_FOLDS if is_repeated else int(np.clip(len(problem.folds), 2, PARTS))
     if not (validation := plan_apart(prepared, structure, sample, n_folds)):
         return quick
