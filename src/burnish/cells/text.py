@@ -67,7 +67,9 @@ def each_once(text: pl.Series) -> pl.Series:
 
 def condensed(text: pl.Series) -> pl.Series:
     """Each value at least once: the distinct values of a column that repeats, or else all of it."""
-    return text.unique(maintain_order=True) if _repeats(text) else text
+    if not _repeats(text):
+        return text
+    return text.to_frame().lazy().unique().collect().to_series()  # a query uses every core
 
 
 def _repeats(text: pl.Series) -> bool:

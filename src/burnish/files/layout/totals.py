@@ -178,8 +178,8 @@ def _mentions(grid: Grid, rows: pl.Series, profile: BodyProfile) -> list[int]:
     found: set[int] = set()
     for column in {*list(profile.usual)[:1], *worded[:LABEL_COLUMNS]}:
         text = grid.text[column]
-        # Letters sort after digits, which spares a column of numbers the search.
-        words = text.filter(text >= "A") if column in profile.valued else condensed(text)
+        is_valued = column in profile.valued
+        words = text.gather(grid.worded_rows(column)) if is_valued else condensed(text)
         if len(words) <= FEW and not any(
             re.search(_MENTION, word or "") for word in words.to_list()
         ):

@@ -99,12 +99,13 @@ def _affixes(formatted: pl.DataFrame, corner: tuple[int, int], height: int) -> d
         return {}
     amounts = _of_kind(formatted, Meaning.AMOUNT)
     amounts = amounts.filter(pl.col("row").is_between(corner[0], corner[0] + height - 1))
-    patterns = {code: affix_pattern(code) for code in amounts["code"].unique()}
+    codes = amounts["code"].unique().to_list()
+    patterns = pl.Series([affix_pattern(code) for code in codes], dtype=pl.String)
     affixes = {}
     for part in amounts.partition_by("column"):
-        bare = pl.repeat(None, height, dtype=pl.String, eager=True)
-        shown = part["code"].replace_strict(patterns, return_dtype=pl.String)
-        affixes[part["column"][0] - corner[1]] = bare.scatter(part["row"] - corner[0], shown)
+        places = pl.repeat(None, height, dtype=pl.UInt32, eager=True)
+        places.scatter(part["row"] - corner[0], part["code"].cast(pl.Enum(codes)).to_physical())
+        affixes[part["column"][0] - corner[1]] = patterns.gather(places)
     return affixes
 
 

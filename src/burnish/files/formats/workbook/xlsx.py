@@ -132,7 +132,8 @@ def _formatted(xml: SheetXml, codes: dict[int, str | None]) -> pl.DataFrame:
         return FORMATTED.to_frame()
     letters, rows, styles, values = pl.concat(found).get_columns()
     positions = {name: column_position(name.encode()) for name in letters.unique()}
-    spelt = pl.Series([codes.get(style) or CALENDAR for style in range(max(codes) + 1)])
+    by_style = [codes.get(style) or CALENDAR for style in range(max(codes) + 1)]
+    spelt = pl.Series(by_style, dtype=FORMATTED["code"])
     columns = {
         "row": rows.cast(pl.Int64) - 1,
         "column": letters.replace_strict(positions),
@@ -191,7 +192,8 @@ def _check_extent(xml: SheetXml, source: str) -> None:
     width = max((column_position(name.encode()) for name in far), default=column_position(b"Z")) + 1
     numbers = xml.find_all('<row r="[0-9]+').str.strip_prefix('<row r="').cast(pl.Float64)
     height = int(numbers.top_k(1).clip(0, NO_END)[0]) if len(numbers) else 1 << 20
-    if not fits_area(width * height, 0) and not fits_area(width * height, content.count(b"<c ")):
+    area = width * height
+    if not fits_area(area, len(numbers)) and not fits_area(area, content.count(b"<c ")):
         found = _FILLED_CELL.findall(content)
         _check_cells([_place(letters, row) for letters, row in found], source)
 
