@@ -227,3 +227,17 @@ def test_an_effect_is_in_the_columns_own_units(model):
     assert column_effect(space, model.background, place("remark")) is None
     days = cells_at(space, model.background.quantiles, place("opened"))
     assert dt.date(2022, 1, 1) <= days.min() < days.max() <= dt.date(2023, 9, 1)
+
+
+def test_a_wide_tables_reasons_go_to_the_few_columns_that_matter(monkeypatch):
+    monkeypatch.setattr("burnish.model.explain.surrogate.MOST_INPUTS", 3)
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame(rng.normal(size=(600, 12)).round(2), [f"x{k}" for k in range(12)])
+    rows = table.with_columns(y=3 * pl.col("x2") + 2 * pl.col("x5") ** 2)
+    model = burnish.fit(rows, "y", trials=1, models="lightgbm")
+    reasons = model.explain(table)
+    sizes = reasons.contributions.select(pl.all().abs().mean()).row(0, named=True)
+    assert set(sorted(sizes, key=sizes.get)[-2:]) == {"x2", "x5"}
+    assert reasons.fidelity > 0.9
+    totals = reasons.base + reasons.contributions.to_numpy().sum(axis=1)
+    assert totals == pytest.approx(reasons.prediction)

@@ -15,7 +15,7 @@ from burnish.trees.forest import Forest
 from burnish.trees.tree import GrownTrees, TrainingSet, TreeParams, draw_seeds
 
 N_DRAWS = 24_000
-MOST_CELLS, LEAST_DRAWS = 16_000_000, 4000  # a wide table gets fewer draws, to bound the memory
+MOST_CELLS, LEAST_DRAWS = 5_000_000, 4000  # a wide table gets fewer draws, to bound the time
 JITTER_PARTS = 16  # a part of a cell moves by up to a sixteenth of the quantiles
 N_TREES = 200
 TREES_A_CLASS, MOST_TREES = 30, 500  # each tree is shaped for one class, though all have a value
@@ -23,6 +23,7 @@ LEARNING_RATE = 0.15
 SAMPLED_SHARE = 0.4  # of the draws, that shape one tree
 RULES = TreeParams(depth=MOST_DEPTH, leaves=32, leaf_rows=8)
 LEAST_TRIED = 32  # inputs at each split, and otherwise a quarter of them
+MOST_INPUTS = 400  # that the trees may split on, since each costs as much to try as any other
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Surrogate:
     """The trees, both as a forest to predict with and as boxes to explain with."""
 
     space: PointSpace
+    used: Rows  # the places of the trees' inputs among those of `_tree_inputs`
     forest: Forest
     boxes: Boxes
     spreads: Floats  # the standard deviation of each of the model's outputs
@@ -39,10 +41,13 @@ class Surrogate:
         """Ask the model about drawn rows, and learn its answers. Every draw is seeded."""
         points = _coalition_draws(space, background, np.random.default_rng(0))
         answers = space.quick_answers(points)
-        forest = _boost(_tree_inputs(space, points), answers)
-        quantiles = _tree_inputs(space, background.quantiles)
-        boxes = Boxes.of(forest, _input_owners(space), quantiles)
-        return cls(space, forest, boxes, answers.std(axis=0))
+        inputs = _tree_inputs(space, points)
+        used = _screened(inputs, answers)
+        forest = _boost(inputs.take(used, axis=1), answers)
+        quantiles = _tree_inputs(space, background.quantiles).take(used, axis=1)
+        boxes = Boxes.of(forest, _input_owners(space)[used], quantiles)
+        boxes = replace(boxes, n_columns=space.n_columns)  # the last may have no input left
+        return cls(space, used, forest, boxes, answers.std(axis=0))
 
     @property
     def mean(self) -> Floats:
@@ -51,11 +56,15 @@ class Surrogate:
 
     def answers(self, points: Matrix) -> Floats:
         """Its imitation of the model's answers, shape (points, outputs)."""
-        return self.forest.predict(_tree_inputs(self.space, points))
+        return self.forest.predict(self._inputs(points))
 
     def shapley_values(self, points: Matrix, outputs: Rows) -> Floats:
         """Each column's share of each row's own output, less `mean`; shape (rows, columns)."""
-        return self.boxes.shapley_values(_tree_inputs(self.space, points), outputs)
+        return self.boxes.shapley_values(self._inputs(points), outputs)
+
+    def _inputs(self, points: Matrix) -> Matrix:
+        inputs = _tree_inputs(self.space, points)
+        return inputs if len(self.used) == inputs.shape[1] else inputs.take(self.used, axis=1)
 
 
 def _coalition_draws(space: PointSpace, background: Background, rng: np.random.Generator) -> Matrix:
@@ -88,6 +97,24 @@ def _tree_inputs(space: PointSpace, points: Matrix) -> Matrix:
 def _input_owners(space: PointSpace) -> Counts:
     n_outputs = space.level_means(np.zeros((1, len(space.owners)), np.float32)).shape[2]
     return np.concatenate([space.owners, space.owners[space.categories].repeat(n_outputs)])
+
+
+def _screened(inputs: Matrix, answers: Floats) -> Rows:
+    """The inputs that go most with the answers (sure independence screening; Fan and Lv, 2008).
+
+    An input's distance from its mean is correlated too, so that a U-shaped effect is not missed.
+    """
+    if inputs.shape[1] <= MOST_INPUTS:
+        return np.arange(inputs.shape[1])
+    centred_answers = (answers - answers.mean(axis=0)).astype(np.float32)
+    strengths = np.zeros(inputs.shape[1])
+    values = np.where(np.isnan(inputs), np.fmin.reduce(inputs) - 1, inputs)  # a gap is a value too
+    for _ in ("as it is", "its distance from the mean"):
+        values -= values.mean(axis=0)
+        squares = np.einsum("ij,ij->j", values, values, dtype=float).clip(1e-30)
+        strengths += ((values.T @ centred_answers).astype(float) ** 2).sum(axis=1) / squares
+        np.abs(values, out=values)
+    return np.sort(np.argsort(-strengths, kind="stable")[:MOST_INPUTS])
 
 
 def _boost(inputs: Matrix, answers: Floats) -> Forest:
