@@ -115,7 +115,7 @@ def test_a_report_draws_offline_and_users_text_stays_text(browser, reports, name
 def test_a_chart_shows_chinese_and_markup_as_written(browser, reports):
     page = browser.new_page()
     page.goto((reports[0] / "classes.html").as_uri())
-    assert {CHINESE, TAG, "乙类"} <= set(page.locator(".chart .ytick text").all_text_contents())
+    assert {CHINESE, TAG, "3. 乙类"} <= set(page.locator(".chart .ytick text").all_text_contents())
     page.close()
 
 

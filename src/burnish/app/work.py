@@ -72,9 +72,9 @@ def as_user_error(error: BaseException) -> BurnishError:
     if isinstance(error, MemoryError):
         return BurnishError("This computer has too little memory free for that.")
     log.error("Unexpected error in the app", exc_info=error)
+    cause = f"{type(error).__name__}: {error}"[:200]
     return BurnishError(
-        "Something went wrong inside burnish ({cause}). Your project is saved.",
-        cause=f"{type(error).__name__}: {error}"[:200],
+        "Something went wrong inside burnish ({cause}). Your project is saved.", cause=cause
     )
 
 

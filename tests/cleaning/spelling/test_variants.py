@@ -291,6 +291,10 @@ def test_a_tie_that_only_taste_settles_is_suggested(lines, rare, usual):
     assert lines({"x": ["Oak"] * 30 + [rare, usual]}) == [(rare, usual, False)]
 
 
+def test_a_category_that_is_evenly_split_by_case_is_merged(lines):
+    assert set(lines({"wood": ["Oak", "OAK", "Elm"] * 4})) == {("OAK", "Oak", True)}
+
+
 def test_lists_with_other_items_stay_apart(lines):
     assert lines({"tags": ["['备份还原']"] * 9 + ["['备份', '还原']"]}) == []
 

@@ -97,7 +97,10 @@ def case_variants(column: Tally, others: Sequence[Tally]) -> list[Fix]:
         doubtful |= merge in other_words
         doubtful |= not categories and _parts_other_phrases(a, b)
         if plain(a) != plain(b):
-            doubtful |= merge.lead < TIED or not (categories or _is_plainly_better(column, merge))
+            # A category that is split in two is worse than either of its spellings.
+            is_split_category = categories and counts[merge.rare] > 1
+            doubtful |= merge.lead < TIED and not is_split_category
+            doubtful |= not (categories or _is_plainly_better(column, merge))
             is_scrambled = a.islower() and b[0].islower()  # oPpy, though perhaps eBay
             doubtful |= is_scrambled and counts[merge.usual] <= counts[merge.rare]
         fixes.append(as_fix(column, merge, not doubtful))

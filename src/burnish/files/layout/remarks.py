@@ -63,14 +63,15 @@ class Remarks:
         top, left = self.grid.corner
         first = address(top + min(rows[0] for rows in filled.values()), left + min(filled))
         last = address(top + max(rows[-1] for rows in filled.values()), left + max(filled))
+        cell_range = f"{first}:{last}"
         self.warn(
             Message.plural(
                 "Set aside {count:,} cell beside the table, in {cells}. To read it, pass {option}.",
                 "Set aside {count:,} cells beside the table, in {cells}. To read them, pass "
                 "{option}.",
                 count=sum(map(len, filled.values())),
-                cells=f"{first}:{last}",
-                option=Option("cell_range", f"{first}:{last}"),
+                cells=cell_range,
+                option=Option("cell_range", cell_range),
             )
         )
 
