@@ -19,6 +19,7 @@ from burnish.estimators.inputs import (
     user_errors,
 )
 from burnish.files.formats.frame import as_polars
+from burnish.files.names import unused_name
 from burnish.frames import is_pandas
 from burnish.jobs.fit import fit
 from burnish.messages import Message
@@ -36,9 +37,7 @@ class _Auto(BaseEstimator):
         return self._fitted
 
     def _search(self, table: pl.DataFrame, labels: NDArray[Any], **options: Any) -> None:
-        target = "target"
-        while target in table.columns:
-            target += "_"
+        target = unused_name("target", table.columns)
         given = self.get_params() | options
         seed = seed_of(given.pop("random_state"))
         self._fitted = fit(

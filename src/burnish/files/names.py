@@ -1,6 +1,6 @@
 """Column names that are tidy, never blank and never the same twice."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from burnish.cells.text import SPACES
 
@@ -13,6 +13,13 @@ def unnamed(position: int) -> str:
 def tidy_name(name: str) -> str:
     """Without spaces at the ends, and on one line."""
     return " ".join(line.strip(SPACES) for line in name.strip(SPACES).splitlines())
+
+
+def unused_name(name: str, taken: Container[str], suffix: str = "_") -> str:
+    """The name, with the suffix as often as it takes to be none of those `taken`."""
+    while name in taken:
+        name += suffix
+    return name
 
 
 def final_names(names: Sequence[str]) -> list[str]:

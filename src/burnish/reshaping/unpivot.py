@@ -13,6 +13,7 @@ import polars as pl
 from burnish.cells.lexicon import TOTAL
 from burnish.cells.periods import Period, Span, read_period
 from burnish.errors import BurnishError
+from burnish.files.names import unused_name
 from burnish.files.raw import RawTable
 from burnish.messages import Message, Names, Option
 from burnish.reshaping.conventions import ColumnPart, alike, concatenated, shared_unit
@@ -125,13 +126,13 @@ def _as_rows(
     numbers = {name: raw.numbers[name].gather(rows) for name in kept if name in raw.numbers}
     units = {name: raw.units[name] for name in kept if name in raw.units}
     first_headings = [next(iter(period.values())) for period in periods]
-    period_name = _unused(PERIOD, kept)
+    period_name = unused_name(PERIOD, kept)
     columns.append(_period_values(first_headings).gather(blocks).alias(period_name))
 
     by_row = blocks.cast(pl.Int64) * n_rows + rows  # the periods' columns are put end to end
     for measure in measures:
         name = measure if len(measures) > 1 and measure else VALUE
-        name = _unused(name, [column.name for column in columns])
+        name = unused_name(name, [column.name for column in columns])
         parts = [
             ColumnPart(raw, each[measure].column) if measure in each else None for each in periods
         ]
@@ -247,9 +248,3 @@ def _period_values(headings: Sequence[_Heading]) -> pl.Series:
         return pl.Series([heading.label for heading in headings])
     days = pl.Series(starts)
     return days.dt.year().cast(pl.Int64) if headings[0].period.span == "year" else days
-
-
-def _unused(name: str, taken: Sequence[str]) -> str:
-    while name in taken:
-        name += "_"
-    return name

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from burnish.cells.text import as_text, is_marker, stripped
 from burnish.errors import BurnishError, find_column
+from burnish.files.names import unused_name
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
 from burnish.files.source import Source
@@ -159,10 +160,7 @@ def _prices(raw: RawTable, name: str, format: str) -> pl.Series:
 def _extended(table: pl.DataFrame, added: Sequence[pl.Series]) -> pl.DataFrame:
     """The table with more columns, none of which replaces one of its own."""
     for column in added:
-        name = column.name
-        while name in table.columns:
-            name += "_"
-        table = table.with_columns(column.alias(name))
+        table = table.with_columns(column.alias(unused_name(column.name, table.columns)))
     return table
 
 

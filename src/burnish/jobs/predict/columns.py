@@ -8,6 +8,7 @@ from burnish.cells.text import as_text
 from burnish.cleaning.column import Column
 from burnish.cleaning.recipe.recipe import Applied
 from burnish.errors import BurnishError
+from burnish.files.names import unused_name
 from burnish.files.raw import RawTable
 from burnish.folds import Floats
 from burnish.model.pipeline import Pipeline
@@ -56,10 +57,7 @@ def given_columns(raw: RawTable, applied: Applied) -> dict[str, Column]:
 def side_by_side(given: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
     """Any `file`, the user's columns, and the rest. Where names clash, the user's get `_given`."""
     for name in set(added.columns) & set(given.columns):
-        spare = f"{name}_given"
-        while spare in given.columns:
-            spare += "_"
-        given = given.rename({name: spare})
+        given = given.rename({name: unused_name(f"{name}_given", given.columns)})
     first = [column for column in added if column.name == FILE]
     return pl.DataFrame([*first, *given, *added.drop(FILE, strict=False)])
 

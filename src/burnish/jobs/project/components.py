@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from burnish.errors import BurnishError
+from burnish.files.names import unused_name
 from burnish.jobs.project.samples import Samples
 from burnish.messages import Option
 from burnish.projection.axes import project
@@ -156,6 +157,4 @@ def by_name(names: list[str], matrix: Any, suffix: str = "") -> dict[str, Any]:
 
 def labelled(heading: str, labels: list[str], columns: dict[str, Any]) -> pl.DataFrame:
     """Columns after one of labels, whose heading gives way to a column of the same name."""
-    while heading in columns:
-        heading += "_"
-    return pl.DataFrame({heading: labels} | columns)
+    return pl.DataFrame({unused_name(heading, columns): labels} | columns)

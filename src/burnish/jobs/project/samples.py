@@ -14,6 +14,7 @@ from burnish.cleaning.options import CleanOptions
 from burnish.errors import BurnishError, find_column, require_known
 from burnish.features.dense import DenseFeatures, Omission, as_array
 from burnish.features.unusable import names_entities, unusable_reason
+from burnish.files.names import unused_name
 from burnish.files.raw import RawTable
 from burnish.files.source import Source
 from burnish.jobs.clean.job import clean_raw, clean_source
@@ -54,10 +55,7 @@ class Samples:
         """Columns of results, after the samples' names and their colour or class."""
         carried: dict[str, Any] = {}
         for cells in [*self.labels, *([] if self.group is None else [self.group])]:
-            name = cells.name
-            while name in columns or name in carried:
-                name += " (input)"
-            carried[name] = cells
+            carried[unused_name(cells.name, {*columns, *carried}, " (input)")] = cells
         return pl.DataFrame({**carried, **columns})
 
 

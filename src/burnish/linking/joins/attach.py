@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from burnish.files.names import unused_name
+
 TAKEN = "_right"  # the suffix of a column whose name the left table has
 
 
@@ -41,7 +43,6 @@ def attach(
 
 def free_name(name: str, taken: set[str], suffix: str = TAKEN) -> str:
     """The name, with a suffix if it is among those `taken`. It is then taken too."""
-    while name in taken:
-        name += suffix
+    name = unused_name(name, taken, suffix)
     taken.add(name)
     return name

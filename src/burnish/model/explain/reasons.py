@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from burnish.files.names import unused_name
 from burnish.files.source import Source
 from burnish.files.write import table_output
 from burnish.folds import Floats
@@ -96,11 +97,8 @@ class Reasons(Result):
         return self._in_kind(self._words(count))
 
     def outputs(self, path: Path) -> list[Output]:
-        def spare(name: str) -> str:
-            return spare(name + "_") if name in self.pipeline.columns else name
-
-        base = pl.Series(spare("base"), self.base)
-        prediction = pl.Series(spare("prediction"), self.prediction)
+        base = pl.Series(unused_name("base", self.pipeline.columns), self.base)
+        prediction = pl.Series(unused_name("prediction", self.pipeline.columns), self.prediction)
         return [table_output(pl.DataFrame([base, *self._contributions, prediction]), path)]
 
     def summary(self) -> dict[str, Any]:
