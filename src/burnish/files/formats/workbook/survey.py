@@ -11,7 +11,7 @@ from burnish.files.grid import Merge
 # The day that a sheet calls 0, in Excel's two date systems.
 EPOCH_1900, EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
 FORMATTED = pl.Schema(
-    {"row": pl.Int64, "column": pl.Int64, "code": pl.Categorical, "value": pl.Float64}
+    {"row": pl.Int64(), "column": pl.Int64(), "code": pl.Categorical(), "value": pl.Float64()}
 )
 
 
