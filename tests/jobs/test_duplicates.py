@@ -292,3 +292,12 @@ def test_the_report_opens_with_the_outcome_and_lists_every_pair():
     summary, _, merged, *_ = burnish.duplicates(households(900, 200)).page().sections
     assert str(summary.blocks[0].text).startswith("200 of the 1,100 rows repeat another")
     assert len(merged.blocks[0].rows) == 2 * 200
+
+
+def test_an_empty_ledger_is_written_only_over_an_earlier_one(tmp_path):
+    table, ledger = pl.DataFrame(CUSTOMERS), tmp_path / "found.changes.csv"
+    strangers = burnish.duplicates(table[[0, 1, 3]])
+    assert ledger not in strangers.save(tmp_path / "found.csv")
+    assert ledger in burnish.duplicates(table).save(tmp_path / "found.csv")
+    strangers.save(tmp_path / "found.csv")
+    assert pl.read_csv(ledger).is_empty()

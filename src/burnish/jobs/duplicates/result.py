@@ -143,7 +143,8 @@ class Duplicates(Reported):
     def outputs(self, path: Path) -> list[Output]:
         """The table, with its merged rows, pairs, ledger and report beside it.
 
-        A workbook also holds the ledger, to be reviewed there.
+        A workbook also holds the ledger, to be reviewed there. With nothing to review there is no
+        ledger file, unless an earlier one would be left to mislead.
         """
         suffix, ledger, units = check_format(path), self.linked.ledger, self.typed[0].units
         sheets = ledger.sheets() if suffix == ".xlsx" else {}
@@ -155,8 +156,10 @@ class Duplicates(Reported):
         if len(self.typed) > 1:
             place = path.with_suffix(f".against{suffix}")
             outputs.append(table_output(self._with_entities(1), place, units=self.typed[1].units))
-        lines = ledger.output(path.with_suffix(LEDGER))
-        return [*outputs, lines, self.report_output(path.with_suffix(REPORT))]
+        ledger_path = path.with_suffix(LEDGER)
+        if ledger.lines.height or ledger_path.expanduser().exists():
+            outputs.append(ledger.output(ledger_path))
+        return [*outputs, self.report_output(path.with_suffix(REPORT))]
 
     def summary(self) -> dict[str, Any]:
         facts = report.counts(self.linked)
