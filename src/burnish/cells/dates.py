@@ -14,7 +14,7 @@ import polars as pl
 
 from burnish.cells.clocks import CLOCK_PART, Clock, read_clock
 from burnish.cells.days import LONGEST, Day, DayStyle, split_day
-from burnish.cells.text import Distinct
+from burnish.cells.text import Distinct, any_contains
 
 MICROSECONDS = 1_000_000
 _UNIX_ZERO = date(1970, 1, 1).toordinal()
@@ -91,16 +91,16 @@ class Moments:
 
 def take_apart(text: pl.Series) -> Moments:
     """Split stripped cells into their days and their clocks."""
-    if not text.str.contains(_MORE_THAN_A_DAY).any():
+    if not any_contains(text, _MORE_THAN_A_DAY):
         no_clocks = Distinct(_BLANK.new_from_index(0, len(text)), text.clear())
         return Moments(Distinct.of(text), no_clocks, None)
-    if text.str.contains("[^ -~]").any():
+    if any_contains(text, "[^ -~]"):
         text = text.str.normalize("NFKC")
-    if text.str.contains(REWRITTEN).any():
+    if any_contains(text, REWRITTEN):
         for spelling, template in _REWRITES.items():
             text = text.str.replace(spelling, template.format("${1}", "${2}", "${3}", "${4}"))
     fractions = None
-    if text.str.contains(_FRACTION).any():
+    if any_contains(text, _FRACTION):
         digits = text.str.extract(_FRACTION, 2).str.slice(1, 6).str.pad_end(6, "0")
         fractions = digits.cast(pl.Int64).fill_null(0)
         text = text.str.replace(_FRACTION, "$1")

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from burnish.cells.measures import conversion
-from burnish.cells.text import EXACT_DIGITS, FEW, Distinct
+from burnish.cells.text import EXACT_DIGITS, FEW, Distinct, any_contains
 from burnish.cells.units import Affix, Suffixes, read_affix
 
 Mark = Literal[".", ","]
@@ -139,7 +139,7 @@ def take_apart(text: pl.Series) -> Amounts:
 
 
 def _search(text: pl.Series) -> tuple[pl.Series, pl.Series]:
-    if text.str.contains("[^ -~]").any():
+    if any_contains(text, "[^ -~]"):
         text = text.set(text.str.contains(_RAISED_DIGIT), None).str.normalize("NFKC")
     digits, patterns = text.to_frame("cell").select_seq(_SEARCHES).get_columns()
     # A "#" of the cell's own, as in #12, must not pass for the digits' place.

@@ -1,6 +1,7 @@
 """Text cells: their stray spaces, the markers for "no value", and working on distinct values."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,13 @@ def stripped(text: pl.Series) -> pl.Series:
         return pl.Series(text.name, cells, pl.String)
     text = text.str.strip_chars(SPACES)
     return text.set(empty, None) if (empty := text == "").any() else text
+
+
+def any_contains(text: pl.Series, pattern: str) -> bool:
+    """Whether any cell has a match of a pattern that `re` and polars read alike."""
+    if len(text) <= FEW:  # starting a query would cost more than the work
+        return any(cell is not None and re.search(pattern, cell) for cell in text.to_list())
+    return text.str.contains(pattern).any()
 
 
 def is_marker(text: pl.Series) -> pl.Series:

@@ -14,7 +14,7 @@ import polars as pl
 from burnish.cells.dates import take_apart
 from burnish.cells.measures import conversion
 from burnish.cells.numbers import MARKS, Mark, other_mark
-from burnish.cells.text import as_text
+from burnish.cells.text import any_contains, as_text
 from burnish.errors import BurnishError, require_known
 from burnish.files.raw import HABIT_ROWS, RawTable
 from burnish.messages import Joined, Message, Option, Words
@@ -61,7 +61,7 @@ def conform(
                     column=name,
                 )
             )
-        elif cells.dtype == pl.String and cells.str.contains(ORDERED).any():
+        elif cells.dtype == pl.String and any_contains(cells, ORDERED):
             types[name] = _reordered(raw, name, types[name], notes)
     return types, raw, notes
 

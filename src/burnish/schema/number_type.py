@@ -10,7 +10,7 @@ from burnish.cells.clocks import DurationSpelling, read_duration
 from burnish.cells.estimates import rewrite
 from burnish.cells.measures import conversion, rate_conversion
 from burnish.cells.numbers import Amounts, take_apart
-from burnish.cells.text import EXACT_DIGITS, map_distinct, without_nan
+from burnish.cells.text import EXACT_DIGITS, any_contains, map_distinct, without_nan
 from burnish.cells.units import Affix, is_accounting_zero
 from burnish.messages import Message
 from burnish.schema.column_type import ColumnType
@@ -73,7 +73,7 @@ def _read_amounts(text: pl.Series, held: ColumnType, amounts: Amounts | None = N
     if amounts is None and reads_by_casting(held):
         cast = _cast(text)
         uncast = text.filter(cast.is_null()) if cast.count() else text
-        if not uncast.str.contains(r"\d").any():
+        if not any_contains(uncast, r"\d"):
             return Parsed(cast)
     amounts = amounts or take_apart(text)
     affixes = amounts.affixes("multipliers" if held.legacy else held.suffixes)

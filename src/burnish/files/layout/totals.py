@@ -13,7 +13,7 @@ import polars as pl
 from burnish.cells.kinds import BLANK, MARKER, NUMERIC, WORD
 from burnish.cells.lexicon import SUMMARY, SURE_TOTAL, TOTAL
 from burnish.cells.numbers import MARKS, parse_numbers
-from burnish.cells.text import FEW, condensed
+from burnish.cells.text import FEW, any_contains, condensed
 from burnish.files.grid import Grid
 from burnish.files.layout.profile import BodyProfile
 from burnish.files.layout.sample import Row, rows_at
@@ -180,9 +180,7 @@ def _mentions(grid: Grid, rows: pl.Series, profile: BodyProfile) -> list[int]:
         text = grid.text[column]
         is_valued = column in profile.valued
         words = text.gather(grid.worded_rows(column)) if is_valued else condensed(text)
-        if len(words) <= FEW and not any(
-            re.search(_MENTION, word or "") for word in words.to_list()
-        ):
+        if len(words) <= FEW and not any_contains(words, _MENTION):
             continue
         if len(labels := words.filter(words.str.contains(_MENTION))):
             hits = text.is_in(labels.implode()).arg_true()
