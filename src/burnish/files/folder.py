@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from burnish.errors import BurnishError
 from burnish.files.formats.content import display_name
+from burnish.files.ordering import in_natural_order
 from burnish.messages import Message, Names
 from burnish.outputs.receipts import written_in
 
@@ -20,7 +21,7 @@ _NEVER = re.compile(
 
 
 class Listing(NamedTuple):
-    """A folder's tables, in the order that a person would list them: 2 before 10."""
+    """A folder's tables, in the order that a person would list them."""
 
     files: list[Path]
     notes: tuple[Message, ...]
@@ -50,10 +51,5 @@ def list_tables(folder: Path) -> Listing:
         count=len(results),
         names=Names(map(display_name, sorted(results))),
     )
-    inputs = sorted(set(tables) - results, key=_natural_order)
+    inputs = in_natural_order(set(tables) - results)
     return Listing([folder / name for name in inputs], (note,) if results else ())
-
-
-def _natural_order(name: str) -> tuple[list[str | int], str]:
-    parts = re.split(r"([0-9]+)", name.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
