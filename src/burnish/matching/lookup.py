@@ -66,9 +66,9 @@ def look_up(queries: Sequence[str], entries: Sequence[str], max_edits: int | Non
     asked, known = Side.of(queries), Side.of(entries)
     size = len(queries)
     found = Found(np.full(size, -1), np.full(size, np.nan), np.zeros(size, np.bool_))
-    same, alone = namesakes(asked, known, loose=max_edits is None)
+    same, is_sure = namesakes(asked, known, loose=max_edits is None)
     settled, left = np.flatnonzero(same >= 0), np.flatnonzero(same < 0)
-    found.entries[settled], found.sure[settled] = same[settled], alone[settled]
+    found.entries[settled], found.sure[settled] = same[settled], is_sure[settled]
     found.scores[settled] = _scores_of(asked, known, settled, same[settled])
     if len(left):
         rest = Side.of(asked.given.gather(left)) if len(settled) else asked
