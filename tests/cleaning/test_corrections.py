@@ -86,6 +86,21 @@ def test_a_correction_is_no_spelling_for_the_next_file(review):
     assert cleaned.recipe.steps["name"].spellings == ()
 
 
+def test_a_correction_to_the_last_digit_of_a_long_number_is_taken(review):
+    table = pl.DataFrame({"barcode": [4006381333931, 4006381333948], "sum": [123456789012.34, 1.5]})
+    cleaned = review(typing(A2=4006381333932, B2=123456789012.35), table)
+    assert cleaned.table.row(0) == (4006381333932, 123456789012.35)
+
+
+def test_numbers_that_were_saved_to_15_digits_are_no_corrections(review):
+    def save_short(book):
+        for (cell,) in book["Data"].iter_rows(min_row=2):
+            cell.value = float(f"{cell.value:.15g}")
+
+    table = pl.DataFrame({"x": [0.1234567890124999, 0.1 + 0.2, 0.3, 2 / 3, 0.0, -1 / 7]})
+    assert corrections(review(save_short, table)) == {}
+
+
 def test_typing_the_old_value_back_undoes_a_change(review):
     assert review(typing(A2="TEXAS")).table["state"][0] == "TEXAS"
 

@@ -4,13 +4,13 @@ The workbook does not say which cells were edited. So the job makes its table on
 written, and each cell of the sheet that differs from that is a correction.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from burnish.cells.text import as_text, stripped
+from burnish.cells.text import EXACT_DIGITS, as_text, stripped
 from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 from burnish.ledger.review import TABLE_SHEET, Review
@@ -18,7 +18,7 @@ from burnish.ledger.schema import CELL, CORRECTION, LINES_SHEET
 from burnish.messages import Message
 from burnish.schema.types import ColumnType, apply_type
 
-DIGITS = 12  # of a number, that are sure to survive a spreadsheet
+SAVED_ERROR = 0.6  # of the last digit that a spreadsheet keeps, by which saving may move a number
 MOST_PAIRS = 4_000_000  # of edited rows in a sorted sheet, that are compared to find their places
 
 
@@ -42,8 +42,8 @@ def with_corrections(review: Review, written: WrittenTable, raw: RawTable) -> Re
     sheet = _sheet(review, frame)
     if sheet.width == 0:
         return review
-    now = pl.DataFrame([_comparable(cells, types.get(cells.name)) for cells in sheet])
-    then = pl.DataFrame([_comparable(frame[name], types.get(name)) for name in sheet.columns])
+    pairs = [_comparable([frame[cells.name], cells], types.get(cells.name)) for cells in sheet]
+    then, now = (pl.DataFrame(list(side)) for side in zip(*pairs, strict=True))
     edited, origins = _edited_rows(now, then, review)
     parts = []
     corrected_rows: dict[str, pl.Series] = {}
@@ -98,19 +98,43 @@ def _sheet(review: Review, written: pl.DataFrame) -> pl.DataFrame:
     return cells.select(pl.all().gather(places.set(is_blank, None)))
 
 
-def _comparable(cells: pl.Series, held: ColumnType | None) -> pl.Series:
-    """The cells as text that is the same before and after a spreadsheet has saved them."""
+def _comparable(parts: Sequence[pl.Series], held: ColumnType | None) -> list[pl.Series]:
+    """Parts of one column as text that is the same before and after a spreadsheet saves them."""
     if held is None or held.kind == "text":
-        return stripped(as_text(cells).str.replace_all(r"\r|_x000D_", "")).alias(cells.name)
-    values, unreadable = parse_typed(cells, held)
+        texts = (as_text(cells).str.replace_all(r"\r|_x000D_", "") for cells in parts)
+        return [stripped(text).alias(parts[0].name) for text in texts]
+    parsed = [parse_typed(cells, held) for cells in parts]
+    saved = [_as_saved(values) for values, _ in parsed]
+    if held.kind == "number":
+        saved = _near_ones_joined(saved)
+    return [
+        as_text(cells).zip_with(unreadable, as_text(values)).alias(cells.name)
+        for cells, (_, unreadable), values in zip(parts, parsed, saved, strict=True)
+    ]
+
+
+def _as_saved(values: pl.Series) -> pl.Series:
+    """Numbers as floats, and times to the second."""
     if values.dtype.is_numeric():
         exact = as_text(values) if values.dtype == pl.Float32 else values
-        values = exact.cast(pl.Float64).round_sig_figs(DIGITS) + 0.0  # -0 becomes 0
-    elif values.dtype == pl.Time:
-        values = (values.cast(pl.Int64) / 1e9).round()
-    elif values.dtype == pl.Datetime:
-        values = values.dt.round("1s")
-    return as_text(cells).zip_with(unreadable, as_text(values)).alias(cells.name)
+        return exact.cast(pl.Float64) + 0.0  # -0 becomes 0
+    if values.dtype == pl.Time:
+        return (values.cast(pl.Int64) / 1e9).round()
+    return values.dt.round("1s") if values.dtype == pl.Datetime else values
+
+
+@np.errstate(divide="ignore", invalid="ignore")  # at 0 and at infinity
+def _near_ones_joined(parts: Sequence[pl.Series]) -> list[pl.Series]:
+    """Each number as the least of those that a spreadsheet's 15 digits do not tell from it.
+
+    Rounding would not do: it parts two near numbers that lie on either side of a half.
+    """
+    numbers = pl.concat(parts).drop_nulls().unique().sort()
+    ordered = numbers.to_numpy()
+    last_digit = 10 ** (np.floor(np.log10(np.abs(ordered))) + 1 - EXACT_DIGITS)
+    is_near = np.diff(ordered, prepend=np.nan) < SAVED_ERROR * last_digit
+    least = numbers.set(pl.Series(is_near & np.isfinite(ordered)), None).forward_fill()
+    return [part.replace(numbers, least) for part in parts]
 
 
 def _edited_rows(
@@ -158,15 +182,15 @@ def _lines(
 ) -> pl.DataFrame:
     """One column's corrections, but for values that the review's own lines account for."""
     found = pl.DataFrame({"row": rows, "after": typed}, {"row": pl.Int64, "after": pl.String})
-    found = found.with_columns(value=_comparable(found["after"], held))
     lines = review.lines.filter(column=name)
     # Where it is not known whether a line was applied, the sheet may rightly hold either value.
-    unsure = lines.filter(review.was_applied(lines).is_null())
-    known = [lines.filter("applied"), unsure]
-    values = [part.select("row", value=_comparable(part["after"], held)) for part in known]
+    applied, unsure = lines.filter("applied"), lines.filter(review.was_applied(lines).is_null())
     as_read = apply_type(raw.cells[name].gather(unsure["row"]), held).values
-    values.append(unsure.select("row", value=_comparable(as_read, held)))
-    found = found.join(pl.concat(values), on=["row", "value"], how="anti", nulls_equal=True)
+    value, *expected = _comparable([typed, applied["after"], unsure["after"], as_read], held)
+    expected_rows = pl.concat([applied["row"], unsure["row"], unsure["row"]])
+    known = pl.DataFrame({"row": expected_rows, "value": pl.concat(expected)})
+    found = found.with_columns(value=value)
+    found = found.join(known, on=["row", "value"], how="anti", nulls_equal=True)
     return found.drop("value").with_columns(
         column=pl.lit(name),
         rule=pl.lit(CORRECTION),
