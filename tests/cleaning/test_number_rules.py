@@ -63,6 +63,20 @@ def test_outliers_and_unit_slips_are_flagged_and_even_accept_leaves_them():
     assert result.table.equals(table)
 
 
+def test_a_row_that_is_large_in_many_columns_is_flagged_once():
+    numbers = np.random.default_rng(0).uniform(50, 100, (60, 30))
+    numbers[3] *= 40
+    numbers[8, 10:] *= 30
+    numbers[20, 5] *= 20
+    changes = burnish.clean(pl.DataFrame(numbers)).changes
+    assert changes.select("row", "column").rows() == [
+        (3, "column_10"),
+        (8, "column_10"),
+        (20, "column_5"),
+    ]
+    assert changes["reason"][0].endswith("in 30 columns")
+
+
 def test_a_long_tail_is_not_flagged():
     assert lines({"income": np.random.default_rng(0).lognormal(10, 1, 5000)}) == []
 

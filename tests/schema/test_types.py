@@ -100,6 +100,23 @@ def test_notes_say_what_was_taken_off():
     ]
 
 
+@pytest.mark.parametrize("cell", ["03/04/2021", "03/04/21 23:00:00", "€1.234"])
+def test_a_constant_that_reads_two_ways_stays_text_and_the_table_is_read(cell):
+    rows = [{"updated": cell, "n": n} for n in range(3)]
+    cleaned = burnish.clean(rows)
+    assert cleaned.table["updated"].to_list() == [cell] * 3
+    assert f'stays text: "{cell}" in A2 is ambiguous' in cleaned.notes[0]
+    assert burnish.read(rows, day_first=True, decimal=",")["updated"].dtype != pl.String
+
+
+def test_a_file_of_one_ambiguous_day_follows_the_files_beside_it():
+    days = ["03/04/2021", "23/04/2021"]
+    files = [f"day,n\n{day},1\n{day},2\n".encode() for day in days]
+    other = b"day;n\n04.25.2021;3\n04.25.2021;4\n"
+    stacked = burnish.clean([*files, other]).table["day"].unique(maintain_order=True)
+    assert stacked.to_list() == [date(2021, 4, 3), date(2021, 4, 23), date(2021, 4, 25)]
+
+
 def test_dates_that_read_two_ways_are_refused_until_an_option_settles_them():
     cells = ["01/01/2024", "03/04/2024"]
     with pytest.raises(BurnishError) as refusal:

@@ -50,8 +50,14 @@ class TypedTable:
 
 
 def learn_type(raw: RawTable, column: str, lenient: bool = False) -> ColumnType:
-    """The type that reads every cell of a column, or if `lenient` all but a few strays."""
-    return learn_column(raw, column, lenient).type
+    """The type that reads every cell of a column, or if `lenient` all but a few strays.
+
+    A column that reads two ways is refused, even if it is constant.
+    """
+    learnt = learn_column(raw, column, lenient)
+    if learnt.refusal:
+        raise learnt.refusal
+    return learnt.type
 
 
 def read_typed(raw: RawTable, lenient: bool = False) -> TypedTable:

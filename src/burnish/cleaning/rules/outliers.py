@@ -1,6 +1,7 @@
 """Numbers that stand far apart from their column. They are flagged, and left as they are.
 
 A long tail is not a fault, so distance from the middle is not enough: an outlier lies beyond a gap.
+A row that lies apart in many columns, as the largest country does, is one finding and has one flag.
 """
 
 import math
@@ -14,6 +15,7 @@ from burnish.cleaning.changes import Rule
 from burnish.cleaning.column import Column
 from burnish.cleaning.rules.meanings import Floats, is_code
 from burnish.cleaning.state import CleaningState
+from burnish.ledger.reasons import reasons
 from burnish.messages import Message
 from burnish.parallel.threads import thread_map
 
@@ -22,13 +24,32 @@ TAIL = 0.05  # at most this share of a column, on each side, can be outliers
 GAP = 3  # the first outlier is this many times as far from the median as the value before it
 SMALL_GAP = 30  # among positive values, one this many times smaller than the next is apart too
 UNIT_FACTORS = (1000, 10_000, 1_000_000, 100)  # kilo, 万, mega, and cents or percent
+MANY_COLUMNS = 4  # one slip may show in a price, a total and a tax, but seldom in more
 
 
 def flag_outliers(state: CleaningState) -> None:
     """Flag the values beyond a gap, as unit slips where a usual factor would bring them back."""
     columns = [state.columns[name] for name in state.of_kind("number")]
-    for found in thread_map(_outliers, columns, state.threads):
-        state.record(found)
+    found = changes.together(thread_map(_outliers, columns, state.threads))
+    state.record(_once_a_row(found) if found.height >= MANY_COLUMNS else found)
+
+
+def _once_a_row(flags: pl.DataFrame) -> pl.DataFrame:
+    """The flags, with only one for each row that has many.
+
+    It is in the column that has the most such rows, so that they make few groups.
+    """
+    flags = flags.with_columns(n_columns=pl.len().over("row"))
+    has_many = pl.col("n_columns") >= MANY_COLUMNS
+    apart = flags.filter(has_many).sort(
+        -pl.len().over("column").cast(pl.Int64), maintain_order=True
+    )
+    apart = apart.unique("row", keep="first", maintain_order=True)
+    reason = Message("the whole row stands apart: it is far from the rest in {count} columns")
+    apart = apart.with_columns(
+        rule=pl.lit(Rule.OUTLIER.value), reason=reasons(reason, count=apart["n_columns"])
+    )
+    return pl.concat([flags.filter(~has_many), apart]).drop("n_columns")
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a huge distance is simply infinite

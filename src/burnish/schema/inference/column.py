@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from burnish.cells.text import FEW, as_text
+from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 from burnish.messages import Message, Option
 from burnish.schema.apply_type import apply_type, type_of
@@ -42,6 +43,7 @@ class Learnt:
     # For text that is mostly ranges or the like, the type that gives a number to set beside it.
     companion: ColumnType | None = None
     notes: tuple[Message, ...] = ()  # why the column stays text
+    refusal: BurnishError | None = None  # for a caller who needs its one value, which is ambiguous
 
 
 def learn_column(
@@ -51,7 +53,7 @@ def learn_column(
 
     With `estimates`, cells such as "<1" and "10k-15k" may be read as numbers, and the caller must
     keep their text. A kind that the user named in `types` is followed. A column that reads two
-    ways raises `BurnishError`.
+    ways raises `BurnishError`, unless every row has the same value: that stays text.
     """
     cells = raw.cells[column]
     if kind := stated_kinds(raw).get(column):
@@ -132,6 +134,8 @@ def _as_people_write(raw: RawTable, cells: pl.Series, lenient: bool, estimates: 
     companion = next((fit for fit in fits if _is_mostly_estimates(fit)), None)
     close = [fit for fit in fits if not _is_mostly_estimates(fit) and fit.is_close(lenient)]
     if sure := next((fit for fit in close if not fit.reading.doubt), None):
+        if sure.reading.refusal and _is_constant(sure):
+            return _left_as_typed(cells, sure.reading.refusal)
         return Learnt(sure.reading.type, sure.typed())
     text = _as_type(cells, code_type(cells) if families[0] is number_readings else TEXT)
     if companion and _is_worth_a_column(companion):
@@ -142,6 +146,18 @@ def _as_people_write(raw: RawTable, cells: pl.Series, lenient: bool, estimates: 
             return replace(text, suggestion=suggestion, notes=(_declined(cells.name, suggestion),))
     nearest = next((fit for fit in fits if 0 < fit.stray_count < fit.read_count), None)
     return replace(text, notes=(_misfit(nearest),)) if nearest and not companion else text
+
+
+def _is_constant(fit: ReadingFit) -> bool:
+    """Whether one value is repeated down the column, as the date of an export is."""
+    return fit.read_count > 1 and fit.reading.parsed.values.drop_nulls().n_unique() == 1
+
+
+def _left_as_typed(cells: pl.Series, refusal: BurnishError) -> Learnt:
+    """A constant tells no row from another, so its ambiguity is no reason to refuse the table."""
+    problem = refusal.message.values["problem"]
+    note = Message('Column "{column}" stays text: {problem}', column=cells.name, problem=problem)
+    return replace(_as_type(cells, TEXT), notes=(note,), refusal=refusal)
 
 
 def _is_mostly_estimates(fit: ReadingFit) -> bool:
