@@ -1,6 +1,5 @@
 """Means and scatter in one pass over the rows, right at any offset."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -85,8 +84,13 @@ def pooled_scatter(
                 sums += _group_sums(block, None if groups is None else groups[span], len(shifts))
         return sums, scatter
 
-    parts = min(MOST_PARTS, rows * columns // CELLS_A_PART) if columns < NARROW else 1
-    (sums, scatter), *others = _map_parts(add, spans(rows, parts), threads)
+    if columns < NARROW:
+        parts = spans(rows, min(MOST_PARTS, rows * columns // CELLS_A_PART))
+        # Even for one part: on a busy machine, BLAS's threads mostly wait for one another.
+        with single_threaded() as allowed:
+            (sums, scatter), *others = thread_map(add, parts, threads or allowed)
+    else:
+        (sums, scatter), others = add(slice(0, rows)), []
     with np.errstate(all="ignore"):
         for more_sums, more_scatter in others:
             sums += more_sums
@@ -128,11 +132,3 @@ def _group_sums(block: Floats, groups: NDArray[np.intp] | None, count: int) -> F
 
     members = csc_array((ones, groups, np.arange(len(block) + 1)), shape=(count, len(block)))
     return np.asarray(members @ block)
-
-
-def _map_parts(work: Callable[[slice], Any], parts: list[slice], threads: int | None) -> list[Any]:
-    """The parts on as many threads as BLAS may use, each calling BLAS on one."""
-    if len(parts) == 1 or threads == 1:
-        return [work(part) for part in parts]
-    with single_threaded() as allowed:
-        return thread_map(work, parts, threads or allowed)
