@@ -29,6 +29,7 @@ HIGHEST_RATE = 0.3  # a higher learning rate overshoots
 MOST_ROUNDS = 6000  # more would gain little, and make the model large and slow
 # A model's size follows the table's. With no clock to stop it, it gets a round for each row.
 TIMED_ROUNDS_A_ROW, LEAST_SIZING_ROWS = 4, 200
+MOST_UNTIMED_ROUNDS = 1000  # for one output; a higher rate does as well in a fraction of the time
 LEAST_LEAVES, ROWS_A_LEAF = 6, 50
 CELL_COST = 5000  # operations for about 150 rounds; with fewer, more rows no longer pay
 FIELDS = ("split_feature", "threshold", "decision_type", "left_child", "right_child", "leaf_value")
@@ -119,9 +120,11 @@ def boosting_gains(fit_data: FitData, rounds: int) -> Floats:
 
 def _size_limits(fit_data: FitData) -> tuple[int, int]:
     """The most rounds, and the most leaves in a tree, that the training rows warrant."""
-    n_rows = len(fit_data.train)
-    rounds_a_row = TIMED_ROUNDS_A_ROW if fit_data.deadline.timed else 1
-    most_rounds = min(rounds_a_row * max(n_rows, LEAST_SIZING_ROWS), MOST_ROUNDS)
+    n_rows = max(len(fit_data.train), LEAST_SIZING_ROWS)
+    if fit_data.deadline.timed:
+        most_rounds = min(TIMED_ROUNDS_A_ROW * n_rows, MOST_ROUNDS)
+    else:
+        most_rounds = min(n_rows, int(MOST_UNTIMED_ROUNDS / math.sqrt(fit_data.n_outputs)))
     return most_rounds, max(LEAST_LEAVES, n_rows // ROWS_A_LEAF)
 
 

@@ -30,7 +30,8 @@ CHUNK_ROWS = 20_000
 WAVE = 4  # chunks between looks at the clock
 EXTRACTION_SHARE = 0.2  # of the time; rows that are not read by then are not learnt from
 MOST_WORDS = 60_000_000  # stored weights, at 8 bytes each, likewise
-UNTIMED_SECONDS = 120  # of one core: with a count of trials, folds are planned as if for so long
+# With a count of trials, folds are planned as if the probes and each trial had so long on one core.
+PROBING_SECONDS, TRIAL_SECONDS = 6.0, 1.2
 ENCODED_COLUMNS = 3  # for each category, in the reckoning of the work
 BINARY_EFFORT = 0.55  # of a regression's: a yes or no holds less to learn, so fits end sooner
 RANKED_ROWS = 5000
@@ -98,12 +99,13 @@ def prepare(
     if leaking:
         extraction, features = extraction.without(leaking, features)
 
+    work = _work(extraction, features, n_classes) / _core_seconds(options.trials, deadline)
     validation = plan_validation(
         groups,
         timeline.ranks if timeline else None,
         strata(y, n_classes),
         n_classes=n_classes,
-        n_fitted=affordable_folds(_work(extraction, features, n_classes, deadline)),
+        n_fitted=affordable_folds(work),
         seed=seed,
     )
     problem = Problem(
@@ -184,14 +186,20 @@ def _split(options: SearchOptions, groups: Rows) -> Split:
     return Split("copies" if groups.max() + 1 < len(groups) else "rows")
 
 
-def _work(extraction: Extraction, features: Features, n_classes: int, deadline: float) -> float:
-    """The cells of features for each second of one core."""
-    seconds = (deadline - time.monotonic()) * cores() if deadline < math.inf else UNTIMED_SECONDS
+def _core_seconds(trials: int | None, deadline: float) -> float:
+    """The time that the search can count on, over all cores."""
+    if trials:
+        return PROBING_SECONDS + TRIAL_SECONDS * trials
+    return max((deadline - time.monotonic()) * cores(), 0.1)
+
+
+def _work(extraction: Extraction, features: Features, n_classes: int) -> float:
+    """The cells of features, weighted by the effort that the target takes."""
     n_rows, levels = len(features.matrix), extraction.levels
     width = len(levels) + (ENCODED_COLUMNS - 1) * np.count_nonzero(levels)
     width += sum(block.nnz for block in features.words) // n_rows // 2
     effort = BINARY_EFFORT if n_classes == 2 else math.sqrt(max(n_classes, 2) / 2)
-    return float(n_rows * (width + 10) * effort / max(seconds, 0.1))
+    return float(n_rows * (width + 10) * effort)
 
 
 def _extract(
