@@ -87,7 +87,7 @@ def test_the_trees_shapley_values_are_those_of_the_definition():
         )
         for column in range(4)
     ]
-    boxes = Boxes.of(forest, owners, background)
+    boxes = Boxes.of(forest, owners, owners.max() + 1, background)
     assert boxes.shapley_values(row[None], np.zeros(1, int))[0] == pytest.approx(expected, abs=1e-4)
     assert boxes.mean + forest.base == pytest.approx(worth([]), abs=1e-5)
 

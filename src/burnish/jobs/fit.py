@@ -22,6 +22,9 @@ from burnish.options import keywords
 from burnish.reshaping.options import ShapeOptions
 from burnish.search.options import SearchOptions
 
+# Kept back from the search to rank and summarise each column, up to a share of the time.
+COLUMN_SECONDS, COLUMNS_SHARE = 6e-4, 0.2
+
 log = logging.getLogger("burnish")
 
 
@@ -105,6 +108,7 @@ class FitJob:
         compiling_trees()  # a first run starts on them while the search's libraries load
         from burnish.search.search import search
 
+        reserve += min(COLUMN_SECONDS * table.width, COLUMNS_SHARE * self.options.time)
         result = search(table, target, self.options, self.deadline - reserve, recipe.sources)
         n_warnings = len(self.cleaned.raw.warnings)
         warnings = [ReadingWarnings(n_warnings)] if n_warnings else []

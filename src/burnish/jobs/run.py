@@ -25,8 +25,9 @@ from burnish.reshaping.options import ShapeOptions
 from burnish.search.options import SearchOptions
 
 MODEL, REPORT, LEDGER = "model.burnish", "report.html", "changes.csv"
-# Seconds kept back for writing: at least, for each cell by format, and at most as a share.
-WRITING, WORKBOOK_CELL, TEXT_CELL, WRITING_SHARE = 1.2, 6e-6, 5e-8, 0.3
+# Seconds kept back for writing: at least, for each column's part in the report, for each cell by
+# format, and at most as a share.
+WRITING, COLUMN, WORKBOOK_CELL, TEXT_CELL, WRITING_SHARE = 1.2, 2e-3, 6e-6, 5e-8, 0.3
 
 
 @dataclass(frozen=True, repr=False)
@@ -139,8 +140,9 @@ def run(
     table = "clean.xlsx" if cleaned.raw.is_workbook else "clean.csv"
     check_outputs([folder / MODEL, folder / REPORT, folder / table, *recipe_paths], cleaned.inputs)
 
-    cells = cleaned.frame.height * cleaned.frame.width
-    writing = WRITING + cells * (WORKBOOK_CELL if cleaned.raw.is_workbook else TEXT_CELL)
+    n_rows, n_columns = cleaned.frame.shape
+    cell = WORKBOOK_CELL if cleaned.raw.is_workbook else TEXT_CELL
+    writing = WRITING + n_columns * (COLUMN + n_rows * cell)
     result = Run(job.model(min(writing, WRITING_SHARE * search.time)), cleaned, table, stakes)
     search.report(Stage.WRITING, Message("Writing the results"))
     recipes = map(cleaned.recipe.output, recipe_paths)

@@ -62,6 +62,8 @@ def _closed_up(template: str, values: Mapping[str, object]) -> str:
     """Chinese sets a figure or a Latin word off with spaces, but not a value that is Chinese."""
 
     def close_up(spaced: re.Match[str]) -> str:
+        if not (spaced["before"] or spaced["after"]):
+            return spaced[0]
         text = str(values.get(spaced["name"], ""))
         preceding, following = template[: spaced.start()][-1:], template[spaced.end() :][:1]
         before = "" if re.fullmatch(_CHINESE * 2, preceding + text[:1]) else spaced["before"]

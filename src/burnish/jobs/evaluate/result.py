@@ -203,6 +203,5 @@ class Evaluation(Reported):
                 "may have learnt from some of them."
             )
             return better, False
-        return Message(
-            "As far as these rows can show, it does as well as training promised."
-        ), False
+        same = Message("As far as these rows can show, it does as well as training promised.")
+        return same, False

@@ -76,5 +76,5 @@ class Request:
         shares = self.explainer.explain(scored.table, scored.values, self.output)
         cells = cells_as_said(self.pipeline, scored)
         is_probability = bool(self.pipeline.target_spec.classes)
-        reasons = reason_columns(cells, shares, self.n_reasons, is_probability)
+        reasons = reason_columns(cells.to_series, shares, self.n_reasons, is_probability)
         return added.hstack(reasons), shares.fit

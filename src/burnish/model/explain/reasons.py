@@ -121,7 +121,8 @@ class Reasons(Result):
         return pl.DataFrame(self.shares.contributions, self.pipeline.columns, orient="row")
 
     def _words(self, count: int) -> pl.DataFrame:
-        return reason_columns(self.cells, self.shares, count, bool(len(self.pipeline.classes)))
+        is_probability = bool(len(self.pipeline.classes))
+        return reason_columns(self.cells.to_series, self.shares, count, is_probability)
 
     def _in_kind(self, table: pl.DataFrame) -> Any:
         if self.pipeline.recipe.reshaping.unpivot:  # the rows are no longer those of the source

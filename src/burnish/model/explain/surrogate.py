@@ -22,7 +22,7 @@ TREES_A_CLASS, MOST_TREES = 30, 500  # each tree is shaped for one class, though
 LEARNING_RATE = 0.15
 SAMPLED_SHARE = 0.4  # of the draws, that shape one tree
 RULES = TreeParams(depth=MOST_DEPTH, leaves=32, leaf_rows=8)
-LEAST_TRIED = 32  # inputs at each split, and otherwise a quarter of them
+LEAST_TRIED, MOST_TRIED = 32, 48  # inputs at each split; between these, a quarter of them
 MOST_INPUTS = 400  # that the trees may split on, since each costs as much to try as any other
 
 
@@ -45,8 +45,7 @@ class Surrogate:
         used = _screened(inputs, answers)
         forest = _boost(inputs.take(used, axis=1), answers)
         quantiles = _tree_inputs(space, background.quantiles).take(used, axis=1)
-        boxes = Boxes.of(forest, _input_owners(space)[used], quantiles)
-        boxes = replace(boxes, n_columns=space.n_columns)  # the last may have no input left
+        boxes = Boxes.of(forest, _input_owners(space)[used], space.n_columns, quantiles)
         return cls(space, used, forest, boxes, answers.std(axis=0))
 
     @property
@@ -122,7 +121,8 @@ def _boost(inputs: Matrix, answers: Floats) -> Forest:
     rng, (n_rows, n_outputs) = np.random.default_rng(1), answers.shape
     binned, base = bin_columns(inputs), answers.mean(axis=0)
     residuals = np.ascontiguousarray((answers - base).T)
-    rules = replace(RULES, tried=min(max(LEAST_TRIED, inputs.shape[1] // 4), inputs.shape[1]))
+    n_tried = int(np.clip(inputs.shape[1] // 4, LEAST_TRIED, MOST_TRIED))
+    rules = replace(RULES, tried=min(n_tried, inputs.shape[1]))
     n_trees = min(N_TREES + TREES_A_CLASS * max(n_outputs - 2, 0), MOST_TREES)
     trees: list[GrownTrees] = []
     for seed in draw_seeds(rng, n_trees)[:, None]:

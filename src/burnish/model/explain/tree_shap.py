@@ -50,7 +50,7 @@ class Boxes:
     n_columns: int
 
     @classmethod
-    def of(cls, forest: Forest, owners: Counts, background: Matrix) -> Self:
+    def of(cls, forest: Forest, owners: Counts, n_columns: int, background: Matrix) -> Self:
         """`owners` has each input's column, and `background` each column's quantiles."""
         conditions = np.full((len(forest.leaves), MOST_DEPTH, 4), -1, np.int32)
         columns = np.full(conditions.shape[:2], -1, np.int32)
@@ -59,7 +59,7 @@ class Boxes:
         _trace_paths(forest.trees, forest.splits, owners, *links, conditions, columns)
         met = np.empty((MOST_DEPTH, len(background)), np.float32)
         _measure_shares(np.ascontiguousarray(background.T), conditions, met, shares)
-        return cls(conditions, columns, shares, forest.leaves, int(owners.max()) + 1)
+        return cls(conditions, columns, shares, forest.leaves, n_columns)
 
     @cached_property
     def mean(self) -> Floats:

@@ -1,7 +1,7 @@
 """Shares of a prediction in plain words, such as "Contract is Monthly (+21 points)"."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import polars as pl
@@ -36,9 +36,12 @@ def cells_as_said(pipeline: Pipeline, scored: ScoredRows) -> pl.DataFrame:
 
 
 def reason_columns(
-    cells: pl.DataFrame, shares: Shares, count: int, is_probability: bool
+    cells_of: Callable[[int], pl.Series], shares: Shares, count: int, is_probability: bool
 ) -> pl.DataFrame:
-    """`reason_1` and so on: each row's largest shares in words, or null where there are no more."""
+    """`reason_1` and so on: each row's largest shares in words, or null where there are no more.
+
+    `cells_of` gives a column by its place, and is asked only for those that some reason names.
+    """
     sizes = np.abs(shares.contributions)
     order = np.argsort(-sizes, axis=1, kind="stable")[:, :count]
     amounts = np.take_along_axis(shares.contributions, order, axis=1)
@@ -50,7 +53,7 @@ def reason_columns(
     words = np.full(order.shape, None, object)
     for place in np.unique(order[is_told]):
         rows, ranks = np.nonzero(is_told & (order == place))
-        facts = facts_of(cells[:, int(place)].gather(rows))
+        facts = facts_of(cells_of(int(place)).gather(rows))
         effects = effects_of(amounts[rows, ranks].tolist(), is_probability)
         words[rows, ranks] = [
             template.format(fact=fact, effect=effect)

@@ -47,14 +47,13 @@ def examples_section(explainer: Explainer, rows: NumberedRows | None) -> Section
         origin = Message("These are rows of the table, picked for their different predictions.")
     shares = explainer.explain_points(points, output)
     picked = _picked(shares, is_by_class=output is None)
-    cells = pl.DataFrame(
-        [
-            _said(cells.gather(picked), pipeline).alias(name)
-            for name, cells in zip(pipeline.columns, columns, strict=True)
-        ]
-    )
+    picked_shares = shares.take(picked)
     is_probability = bool(pipeline.target_spec.classes)
-    words = reason_columns(cells, shares.take(picked), SHOWN_REASONS, is_probability)
+
+    def said(place: int) -> pl.Series:
+        return _said(columns[place].gather(picked).alias(pipeline.columns[place]), pipeline)
+
+    words = reason_columns(said, picked_shares, SHOWN_REASONS, is_probability)
 
     listed: dict[Words, Sequence[object]] = {}
     if rows and rows.numbers is not None:
@@ -73,7 +72,7 @@ def examples_section(explainer: Explainer, rows: NumberedRows | None) -> Section
         "Each row starts from what the model would say if it knew nothing of the row, and every "
         "column moves it up or down. The largest moves are its reasons."
     )
-    warnings = fit_warnings(replace(shares.fit, rough_rows=int(shares.is_rough[picked].sum())))
+    warnings = fit_warnings(replace(shares.fit, rough_rows=int(picked_shares.is_rough.sum())))
     blocks: list[Block] = [
         Text(origin),
         Text(meaning),
@@ -95,4 +94,4 @@ def _picked(shares: Shares, is_by_class: bool) -> Rows:
 def _said(cells: pl.Series, pipeline: Pipeline) -> pl.Series:
     held, rare = pipeline.recipe.types[cells.name], str(Message("something rare"))
     said = [None if cell is None else with_unit(cell, held) or rare for cell in cells]
-    return pl.Series(said, dtype=pl.String)
+    return pl.Series(cells.name, said, pl.String)

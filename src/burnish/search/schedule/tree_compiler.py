@@ -34,7 +34,7 @@ def use_trees() -> None:
 
     rows = np.eye(4, dtype=np.float32)
     forest = fit_bagging(rows, np.arange(4.0), trees=1).forest
-    boxes = Boxes.of(forest, np.arange(4, dtype=np.int32), rows)
+    boxes = Boxes.of(forest, np.arange(4, dtype=np.int32), 4, rows)
     boxes.shapley_values(rows, np.zeros(4, np.intp))
 
 
