@@ -122,6 +122,7 @@ def test_a_pasted_export_is_put_under_the_first_ones_names(saved):
     assert raw.cells.columns == ["Item", "Units", "Price", "Note"]
     assert raw.cells.rows()[1:] == [("b", "2", "3.5", None), ("c", "3", "9.5", "x")]
     assert raw.addresses("Price", [1, 2]).to_list() == ["C3", "A5"]
+    assert raw.renamed({"Price": "Cost"}).addresses("Cost", [1, 2]).to_list() == ["C3", "A5"]
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,10 @@ def test_a_name_may_differ_in_case_and_spacing_but_not_be_missing():
         replay(earlier, {"shop": ["a"]})
 
 
+def test_a_name_may_have_brackets_of_another_width():
+    assert replay({"重量(kg)": [2]}, {"重量（kg）": [3]}).table.to_dicts() == [{"重量(kg)": 3}]
+
+
 def test_all_missing_columns_are_named_at_once():
     with pytest.raises(burnish.BurnishError, match=r'"price" \(did you mean "prices"\?\), "day"'):
         replay({"price": ["1"], "day": ["a"]}, {"prices": ["1"]})

@@ -1,8 +1,14 @@
 """Column names that are tidy, never blank and never the same twice."""
 
+import re
+import unicodedata
 from collections.abc import Container, Sequence
+from functools import lru_cache
 
 from burnish.cells.text import SPACES
+
+# Spaces and what stands for them. Signs such as % and $ tell columns apart, so they are not here.
+_SEPARATORS = re.compile(r"[\s_.:()\[\]]+|(?<=\w)-(?=\w)")
 
 
 def unnamed(position: int) -> str:
@@ -13,6 +19,15 @@ def unnamed(position: int) -> str:
 def tidy_name(name: str) -> str:
     """Without spaces at the ends, and on one line."""
     return " ".join(line.strip(SPACES) for line in name.strip(SPACES).splitlines())
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
+    """A column's name without its case, width and spacing: "UNIT_PRICE" is "Unit price"."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    # "Q1.1" is not "Q11", so a separator between digits counts.
+    folded = re.sub(r"(?<=\d)[\s_.:-]+(?=\d)", "|", folded)
+    return _SEPARATORS.sub("", folded) or name
 
 
 def unused_name(name: str, taken: Container[str], suffix: str = "_") -> str:

@@ -1,8 +1,9 @@
 """A table's cells as its source holds them, with their addresses."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self, TypeVar
 
 import polars as pl
 
@@ -15,6 +16,8 @@ from burnish.messages import Message
 
 # How much of a table is looked at to learn its habit of writing decimals.
 HABIT_ROWS, HABIT_COLUMNS = 200, 100
+
+Fact = TypeVar("Fact")
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,21 @@ class RawTable:
                     source=self.source,
                     name=name,
                 )
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """The table with new names for some columns, and all that is known of them under those."""
+
+        def rekeyed(facts: Mapping[str, Fact]) -> dict[str, Fact]:
+            return {names.get(name, name): fact for name, fact in facts.items()}
+
+        return replace(
+            self,
+            cells=self.cells.rename(dict(names)),
+            moved={row: rekeyed(positions) for row, positions in self.moved.items()},
+            settled=frozenset(names.get(name, name) for name in self.settled),
+            numbers=rekeyed(self.numbers),
+            units=rekeyed(self.units),
+        )
 
     def addresses(self, column: str, rows: Sequence[int] | pl.Series) -> pl.Series:
         """Where these rows of a column are in the user's file, such as C17."""

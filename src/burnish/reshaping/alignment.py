@@ -15,9 +15,9 @@ import polars as pl
 
 from burnish.cells.text import as_text, stripped
 from burnish.errors import BurnishError
+from burnish.files.names import name_key
 from burnish.files.raw import RawTable
 from burnish.messages import Message, Option
-from burnish.reshaping.columns import name_key
 from burnish.schema.types import apply_type, learn_type
 
 SAMPLE_ROWS = 1000  # enough to tell what a column holds

@@ -1,10 +1,7 @@
 """Steps on single columns of one table: renaming them, and filling them down."""
 
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import polars as pl
 
@@ -12,18 +9,6 @@ from burnish.cells.text import stripped
 from burnish.errors import BurnishError
 from burnish.files.raw import RawTable
 from burnish.messages import Message, Option
-
-# Spaces and what stands for them. Signs such as % and $ tell columns apart, so they are not here.
-_SEPARATORS = re.compile(r"[\s_.:()\[\]]+|(?<=\w)-(?=\w)")
-
-
-@lru_cache(maxsize=4096)
-def name_key(name: str) -> str:
-    """A column's name without its case, width and spacing: "UNIT_PRICE" is "Unit price"."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    # "Q1.1" is not "Q11", so a separator between digits counts.
-    folded = re.sub(r"(?<=\d)[\s_.:-]+(?=\d)", "|", folded)
-    return _SEPARATORS.sub("", folded) or name
 
 
 def renamed(raw: RawTable, names: Mapping[str, str]) -> RawTable:
@@ -43,14 +28,7 @@ def renamed(raw: RawTable, names: Mapping[str, str]) -> RawTable:
                 name=new,
                 rename=Option("rename"),
             )
-    settled = frozenset(names.get(name, name) for name in raw.settled)
-    return replace(
-        raw,
-        cells=raw.cells.rename(dict(names)),
-        settled=settled,
-        numbers={names.get(name, name): stored for name, stored in raw.numbers.items()},
-        units={names.get(name, name): unit for name, unit in raw.units.items()},
-    )
+    return raw.renamed(names)
 
 
 def filled_down(raw: RawTable, columns: Sequence[str]) -> RawTable:

@@ -12,11 +12,12 @@ from msgspec import structs
 from burnish.errors import find_column
 from burnish.files.batch import load_each
 from burnish.files.load import load_sheets
+from burnish.files.names import name_key
 from burnish.files.raw import RawTable
 from burnish.files.source import Source
 from burnish.messages import Message, Names
 from burnish.parallel.threads import thread_map
-from burnish.reshaping.columns import name_key, renamed
+from burnish.reshaping.columns import renamed
 from burnish.reshaping.options import ShapeOptions
 from burnish.reshaping.stack import Labelled, stack
 from burnish.reshaping.steps import Reshaping, reshaped, with_aliases, with_optional

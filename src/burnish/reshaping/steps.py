@@ -5,8 +5,9 @@ from dataclasses import replace
 import msgspec
 import polars as pl
 
+from burnish.files.names import name_key
 from burnish.files.raw import RawTable
-from burnish.reshaping.columns import filled_down, name_key, renamed
+from burnish.reshaping.columns import filled_down, renamed
 from burnish.reshaping.unpivot import PERIOD, has_periods, unpivoted
 
 

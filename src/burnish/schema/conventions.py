@@ -16,6 +16,7 @@ from burnish.cells.measures import conversion
 from burnish.cells.numbers import MARKS, Mark, other_mark
 from burnish.cells.text import any_contains, as_text
 from burnish.errors import BurnishError, require_known
+from burnish.files.names import name_key
 from burnish.files.raw import HABIT_ROWS, RawTable
 from burnish.messages import Joined, Message, Option, Words
 from burnish.schema.column_type import KIND_NAMES, ColumnType
@@ -67,11 +68,11 @@ def conform(
 
 
 def _renamed(types: Mapping[str, ColumnType], raw: RawTable) -> tuple[RawTable, list[Message]]:
-    """A name may differ in case and spacing. Columns that are missing are refused."""
+    """A name may differ in case, width and spacing. Columns that are missing are refused."""
     present = dict.fromkeys(raw.cells.columns)
     spare, found, missing = [name for name in present if name not in types], {}, []
     for name in (name for name in types if name not in present):
-        alike = [other for other in spare if _folded(other) == _folded(name)]
+        alike = [other for other in spare if name_key(other) == name_key(name)]
         if len(alike) == 1:
             spare.remove(alike[0])
             found[alike[0]] = name
@@ -93,18 +94,7 @@ def _renamed(types: Mapping[str, ColumnType], raw: RawTable) -> tuple[RawTable, 
         for given, name in found.items()
     ]
     stated = {found.get(name, name): kind for name, kind in raw.options.types.items()}
-    renamed = replace(
-        raw,
-        cells=raw.cells.rename(found),
-        numbers={found.get(name, name): each for name, each in raw.numbers.items()},
-        units={found.get(name, name): each for name, each in raw.units.items()},
-        options=replace(raw.options, types=stated),
-    )
-    return renamed, notes
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_]", "", name).casefold()
+    return replace(raw.renamed(found), options=replace(raw.options, types=stated)), notes
 
 
 def _with_nearest(name: str, spare: list[str]) -> Words:
