@@ -48,7 +48,13 @@ def is_word_beside(word: str, other: str) -> bool:
 
     Many English typos happen to be pinyin, so that counts only beside pinyin: Shaanxi and Shanxi.
     """
-    return is_english(word) or (is_pinyin(word) and is_pinyin(other))
+    return is_english(word) or _is_negation(word) or (is_pinyin(word) and is_pinyin(other))
+
+
+def _is_negation(word: str) -> bool:
+    """Whether it is "wasn't" without its apostrophe, or what stands before that."""
+    stem = word.removesuffix("t")
+    return stem.endswith("n") and is_english(f"{stem}'t")
 
 
 def is_compound_beside(word: str, other: str) -> bool:

@@ -255,6 +255,18 @@ def among_many_typos(cells):
     return burnish.clean(pl.DataFrame({"x": cells, "state": beside})).table["x"].to_list()
 
 
+@pytest.mark.parametrize(("opening", "word"), [("I think my", "delivrey"), ("Late", "delivery")])
+def test_a_persons_own_words_keep_their_typos(opening, word):
+    remarks = [f"{opening} delivery was left at door number {n}" for n in range(200)]
+    typed = f"{opening} delivrey never came to the door"
+    assert among_many_typos([typed, *remarks])[0] == f"{opening} {word} never came to the door"
+
+
+def test_a_negation_without_its_apostrophe_is_no_typo():
+    cells = ["Site wasnt listed", *(f"Site {n} want listed" for n in range(200))]
+    assert among_many_typos(cells) == cells
+
+
 def test_short_answers_are_mended_where_stray_letters_lie_all_round_them(cleaned):
     slips = {"nxo": "no", "gno": "no", "nqo": "no", "vno": "no", "yebs": "yes", "kyes": "yes"}
     cells = [*slips, *["no", "yes"] * 100]
@@ -304,7 +316,9 @@ def test_chinese_spellings_that_are_about_as_common_are_no_typos(lines):
     assert lines({"x": [*laughs, "展博去哪了", "展播去哪了", "这段好听~~"]}) == []
 
 
-@pytest.mark.parametrize("name", ["DAVIDsTEA", "Caff\ufffd\ufffd", "我要开始装b了", "好听~~"])
+@pytest.mark.parametrize(
+    "name", ["DAVIDsTEA", "Caff\ufffd\ufffd", "我要开始装b了", "好听~~", "**Sale**"]
+)
 def test_a_character_that_means_something_is_no_stray(name):
     others = ["Elm", "Oak", "Ash"] if name.isascii() else ["ELM", "OAK", "ASH"]
 

@@ -9,6 +9,7 @@ from burnish.cells.text import as_text, stripped
 from burnish.cleaning.changes import Fix
 from burnish.cleaning.column import Column
 from burnish.cleaning.spelling.case import case_variants
+from burnish.cleaning.spelling.contents import holds_remarks
 from burnish.cleaning.spelling.garbled import garbled
 from burnish.cleaning.spelling.synonyms import synonyms
 from burnish.cleaning.spelling.typos import typos
@@ -47,8 +48,12 @@ def _respell_each(
 
 
 def mend_typos(state: CleaningState) -> None:
-    """Mend slips of the keyboard, in text and in the cells that a column's type cannot read."""
-    tallies = {name: state.columns[name].tally for name in state.of_kind("text")}
+    """Mend slips of the keyboard, in text and in the cells that a column's type cannot read.
+
+    People's own words stay as they wrote them, and their slips are no sign of errors elsewhere.
+    """
+    texts = {name: state.columns[name].tally for name in state.of_kind("text")}
+    tallies = {name: tally for name, tally in texts.items() if not holds_remarks(tally)}
     for name, column in state.columns.items():
         if column.type.kind != "text" and column.typed.unreadable.any():
             tallies[name] = Tally.of(stripped(as_text(column.cells)))

@@ -1,4 +1,4 @@
-"""What a column holds, as far as that bears on typos: codes, people, or other names."""
+"""What a column holds, as far as that bears on typos: codes, people, other names, or remarks."""
 
 import re
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import polars as pl
 from burnish.cells.folding import IDEOGRAPH
 from burnish.cleaning.spelling.channel import Floats
 from burnish.cleaning.spelling.edits import Edit, Operation, Site
+from burnish.cleaning.tally import Tally
 from burnish.matching.dictionary import is_everyday
 
 PROBED_VALUES = 200
@@ -19,6 +20,9 @@ PEOPLE_PRIOR = 30.0
 NAME_PRIORS = dict(zip(Operation, (3.0, 1.5, 6.0, 1.5, 10.0, 10.0), strict=True))
 FEWEST_WORDS, EVERYDAY_SHARE = 30, 0.7  # with a smaller share of everyday words, they are names
 ENGLISH_SHARE = 0.1  # with a smaller one, they are not English
+# Remarks are mostly different, run to a sentence, and often speak of "I" or "you".
+DISTINCT_SHARE, SHORTEST_REMARK, PERSONAL_SHARE = 0.5, 30, 0.25
+_PERSONAL = r"(?i)(?:^|\s)(?:i\s+\pL|i['’]|(?:me|my|we|our|your?)\b)|[我你]"
 _HEXADECIMAL = r"(?i)^(?:(?:#|0x)[0-9a-f]+|\{?[0-9a-f-]{16,}\}?)$"
 _SURNAME_FIRST = r"^\p{Lu}[^\d,]+, ?(\p{Lu}\p{L}{2,})[^\d,]*$"
 _ROLES = "player|author|person|employee|artist|student|actor|director|patient|passenger"
@@ -63,6 +67,16 @@ def holds_people(values: pl.Series) -> bool:
         return True
     given = probed.str.extract(_SURNAME_FIRST).drop_nulls()
     return len(given) >= EVERYDAY_SHARE * len(probed) and given.n_unique() * 2 > len(given)
+
+
+def holds_remarks(column: Tally) -> bool:
+    """Whether the cells are people's own words, such as comments, reviews or open answers."""
+    values = column.distinct
+    if len(values) < max(FEWEST_WORDS, DISTINCT_SHARE * column.counts.sum()):
+        return False
+    probed = values.gather_every(len(values) // PROBED_VALUES + 1)
+    is_long = probed.str.len_bytes().sum() >= SHORTEST_REMARK * len(probed)  # an ideograph is three
+    return is_long and probed.str.contains(_PERSONAL).sum() >= PERSONAL_SHARE * len(probed)
 
 
 def holds_english(values: pl.Series) -> bool:

@@ -118,6 +118,8 @@ def stray_candidates(column: Tally) -> CandidateSet | None:
         head, tail = value[: stray.start()], value[stray.end() :]
         if len(mended := (head + tail).strip()) < SHORTEST_CODE:
             continue
+        if stray[0][0] in JUNK and stray[0][0] * 2 in mended:  # an ornament or emphasis: **SALE**
+            continue
         before, after = _kind(head[-1:] if tail else mended[-1]), _kind(tail[:1])
         edit = Edit(Operation.ADD, Site.MALFORMED, stray[0][0])
         typed, meant = before + stray[0] + after, before + after
