@@ -20,6 +20,30 @@ def test_a_vane_crosses_north_unharmed_and_is_filled_the_short_way(start):
     assert result.values[1001] == start + 1.5
 
 
+@pytest.mark.parametrize("start", [0, -np.pi])
+def test_an_angle_in_radians_wraps_too(start):
+    values = (np.radians(VANE % 360) + start).round(3)
+    values[1000:1003] = start + 6.2, np.nan, start + 0.2
+    values[2000] = 50
+    result = burnish.repair(values)
+    assert result.summary()["behaviour"] == "angle"
+    assert np.flatnonzero(result.flagged).tolist() == [1001, 2000]
+    assert result.values[1001] == pytest.approx(start + 0.058, abs=0.001)
+
+
+def test_a_current_that_switches_between_0_and_6_is_no_angle():
+    is_on = np.arange(3000) % 200 < 120
+    values = (is_on * np.random.default_rng(1).normal(6, 0.03, 3000)).round(2)
+    assert burnish.repair(values).summary()["behaviour"] == "measurement"
+
+
+def test_a_small_quantity_is_no_angle_for_being_named_after_a_direction():
+    values = np.random.default_rng(1).normal(0, 1, 3000).round(2)
+    values[100] = 3.9
+    result = burnish.repair_table(pl.DataFrame({"speed in x direction": values}))
+    assert result.summary()["series"][0]["behaviour"] == "measurement"
+
+
 @pytest.mark.parametrize("name", ["wind_dir", "WindDirection", "风向"])
 def test_a_vane_that_never_crosses_north_is_known_by_its_name(name):
     values = RANDOM.normal(250, 8, 300).round()

@@ -10,7 +10,9 @@ from burnish.signals.scale import sample
 
 TURN = 360.0  # degrees
 ANGLE_NAME = re.compile(r"(?i)direction|dir(?![a-z])|azimuth|heading|richtung|[风風方航]向|方位")
-NEAR_WRAP = 25.0  # degrees: readings on both sides of north come this close to it
+NEAR_WRAP = 25 / TURN  # of a turn: readings on both sides of north come this close to it
+NEAR_WRAP_OF_RADIANS = 5 / TURN  # closer, since many quantities run from 0 to about 6
+ROUNDING = 1e-3  # of a turn: pi written as 3.142
 OUTLIERS = 0.005  # of the readings: the faults that must not hide a behaviour
 FEWEST_AT_ENDS = 5  # readings in the first and in the last quarter of the circle
 ONE_WAY = 0.95  # of a counter's moves
@@ -40,43 +42,54 @@ def behaviour_of(readings: Floats, name: str = "") -> Behaviour:
         counts = np.sort(np.unique(before, return_counts=True)[1])
         if counts[:-MOST_STATES].sum() <= OUTLIERS * len(places):
             return Behaviour.STATE
-    if _is_on_circle(before) and (ANGLE_NAME.search(name) or _wraps(readings, before)):
+    if _is_angle(readings, before, is_named=bool(ANGLE_NAME.search(name))):
         return Behaviour.ANGLE
     if max(n_up, n_down) >= max(FEWEST_MOVES, ONE_WAY * (n_up + n_down)):
         return Behaviour.COUNTER
     return Behaviour.MEASUREMENT
 
 
-def circle_start(readings: Floats) -> float:
-    """The lowest angle of the convention in use: 0, or -180."""
-    is_negative = (readings < -NEAR_WRAP) & (readings >= -TURN / 2)
-    return -TURN / 2 if is_negative.mean() > OUTLIERS else 0.0
+def circle_of(angles: Floats) -> tuple[float, float]:
+    """The lowest angle of the convention in use, and a full turn, in the readings' own unit."""
+    some = angles[sample(len(angles))]
+    is_radians = np.quantile(np.abs(some), 0.9) <= 2 * np.pi
+    turn = 2 * np.pi if is_radians else TURN
+    is_negative = (some < -NEAR_WRAP * turn) & (some >= -turn / 2)
+    return (-turn / 2 if is_negative.mean() > OUTLIERS else 0.0), turn
 
 
-def _is_on_circle(some: Floats) -> bool:
-    """Whether nearly all of these readings could be degrees, and are too large for radians."""
-    turns = (some - circle_start(some)) / TURN
-    n_outside = np.count_nonzero((turns < 0) | (turns > 1))
-    return bool(
-        n_outside <= OUTLIERS * len(some) + 1 and np.quantile(np.abs(some), 0.9) > 2 * np.pi
-    )
+def _is_angle(readings: Floats, some: Floats, is_named: bool) -> bool:
+    """Whether nearly all of `some` readings lie on a circle, which they wrap or are named for.
+
+    Radians must wrap: a speed "in the x direction" may well stay within 3 of zero.
+    """
+    start, turn = circle_of(some)
+    turns = (some - start) / turn
+    is_inside = (turns >= -ROUNDING) & (turns <= 1 + ROUNDING)
+    if np.count_nonzero(~is_inside) > OUTLIERS * len(some) + 1:
+        return False
+    if turn == TURN:
+        return is_named or _wraps(readings, turn, turns[is_inside], near=NEAR_WRAP)
+    if (some == some.round()).all():  # the number of a sector, or of a weekday
+        return False
+    near = NEAR_WRAP if is_named else NEAR_WRAP_OF_RADIANS
+    return _wraps(readings, turn, turns[is_inside], near=near)
 
 
-def _wraps(readings: Floats, some: Floats) -> bool:
+def _wraps(readings: Floats, turn: float, turns: Floats, near: float) -> bool:
     """Whether it fills a circle, and leaps from one end to the other more than it moves half way.
 
     Any other quantity makes a large move less often than a smaller one. Even angles drawn at random
     move over three quarters of a turn a quarter as often as they move about half a turn.
+    `turns` is a sample of the readings, scaled to run from 0 to 1.
     """
-    inside = some - circle_start(some)
-    inside = inside[(inside >= 0) & (inside <= TURN)]
     # One wild reading of 350 does not make a wind vane of a rain gauge.
-    n_at_ends = min(np.count_nonzero(inside < TURN / 4), np.count_nonzero(inside > 3 * TURN / 4))
-    if n_at_ends < max(FEWEST_AT_ENDS, 2 * OUTLIERS * len(some)):
+    n_at_ends = min(np.count_nonzero(turns < 1 / 4), np.count_nonzero(turns > 3 / 4))
+    if n_at_ends < max(FEWEST_AT_ENDS, 2 * OUTLIERS * len(turns)):
         return False
-    if inside.min() > NEAR_WRAP or inside.max() < TURN - NEAR_WRAP:
+    if turns.min() > near or turns.max() < 1 - near:
         return False
-    moves = np.abs(np.diff(readings[np.abs(readings) <= TURN])) / TURN
+    moves = np.abs(np.diff(readings[np.abs(readings) <= turn])) / turn
     n_wraps = np.count_nonzero(moves > 3 / 4)
     n_half_turns = np.count_nonzero(np.abs(moves - 1 / 2) < 1 / 8)
     return bool(n_wraps > n_half_turns / 5)

@@ -7,7 +7,7 @@ import numpy as np
 
 from burnish.messages import Option
 from burnish.signals.arrays import Floats, Indices, Mask, over, reduced
-from burnish.signals.behaviour import TURN, Behaviour, circle_start
+from burnish.signals.behaviour import Behaviour, circle_of
 from burnish.signals.detectors.offsets import find_offsets, peers_among
 from burnish.signals.faults import FaultKind, Faults, longest_fillable
 from burnish.signals.fill import GappedSeries, bagged_trees
@@ -99,14 +99,14 @@ def _filled(
     """Fills that stay where readings can be: on the circle, or in the range of the good ones."""
     readings, is_angle = series.values[series.good], screened.behaviour is Behaviour.ANGLE
     if is_angle:
+        start, turn = circle_of(readings)
         series = replace(series, values=series.values.copy())
-        series.values[series.good] = np.unwrap(readings, period=TURN)
+        series.values[series.good] = np.unwrap(readings, period=turn)
     filled = fill_by_trial(
         series, slots, too_long=too_long, estimate=estimate, behaviour=screened.behaviour, seed=seed
     )
     if is_angle:
-        start = circle_start(readings)
-        return replace(filled, values=(filled.values - start) % TURN + start)
+        return replace(filled, values=(filled.values - start) % turn + start)
     return replace(filled, values=filled.values.clip(readings.min(), readings.max()))
 
 

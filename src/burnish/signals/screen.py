@@ -8,7 +8,7 @@ import numpy as np
 from burnish.errors import BurnishError
 from burnish.messages import Message
 from burnish.signals.arrays import Floats, Indices, Mask, runs
-from burnish.signals.behaviour import NEAR_WRAP, TURN, Behaviour, behaviour_of, circle_start
+from burnish.signals.behaviour import NEAR_WRAP, Behaviour, behaviour_of, circle_of
 from burnish.signals.detect import FEWEST_READINGS, detect
 from burnish.signals.detectors.codes import find_codes
 from burnish.signals.faults import FaultKind, Faults
@@ -28,7 +28,7 @@ class Screened:
 
     series: SensorSeries
     timeline: Timeline
-    grid: Floats  # the readings over 2 ** exponent, shape (slots,). Angles stay in degrees
+    grid: Floats  # the readings over 2 ** exponent, shape (slots,). Angles keep their unit
     exponent: int
     faults: Faults  # as slots; they may overlap
     behaviour: Behaviour
@@ -83,8 +83,9 @@ def screen(series: SensorSeries, options: RepairOptions) -> Screened:
 
 
 def _off_the_circle(angles: Floats, good: Mask) -> Faults:
-    middle = circle_start(angles[good]) + TURN / 2
-    is_outside = good & (np.abs(angles - middle) > TURN / 2 + NEAR_WRAP)
+    start, turn = circle_of(angles[good])
+    margin = NEAR_WRAP * turn
+    is_outside = good & ((angles < start - margin) | (angles > start + turn + margin))
     return Faults.of(*runs(is_outside), FaultKind.OUT_OF_RANGE)
 
 
