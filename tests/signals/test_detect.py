@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from scipy.signal import lfilter
 
@@ -54,6 +55,14 @@ FAULTS = {
 }
 
 
+def with_record(values):
+    """A copy with three early shifts that go both ways, which show that the sensor is faulty."""
+    values = values.copy()
+    for start, length, size in [(200, 10, 5), (400, 20, -6), (600, 12, 8)]:
+        values[start : start + length] += size
+    return values
+
+
 @pytest.mark.parametrize("name", SOUND)
 def test_real_behaviour_is_left_alone(name):
     assert np.mean(burnish.repair(SOUND[name]).values != SOUND[name]) <= 0.005
@@ -67,10 +76,10 @@ def test_hardly_any_sound_point_changes_overall():
 @pytest.mark.parametrize("kind", FAULTS)
 def test_each_kind_is_found_named_and_mended(kind, background):
     truth = BACKGROUNDS[background]
-    values = truth.copy()
+    values = with_record(truth)
     values[3000:3040] = FAULTS[kind](truth[3000:3040])
     result = burnish.repair(values)
-    fault = result.faults.sort("points").row(-1, named=True)
+    fault = result.faults.filter(pl.col("start") > 2500).sort("points").row(-1, named=True)
     assert (fault["kind"], fault["action"]) == (kind, "mended")
     assert abs(fault["start"] - 3000) <= 6
     assert abs(fault["end"] - 3039) <= 12
@@ -88,10 +97,10 @@ def test_spikes_are_mended_without_their_neighbours(background, places):
 
 
 def test_good_data_between_two_shifts_is_kept():
-    values = BACKGROUNDS["slow drift"].copy()
+    values = with_record(BACKGROUNDS["slow drift"])
     values[1000:1050] += 3
     values[1070:1120] += 3
-    faults = burnish.repair(values).faults.filter(action="mended")
+    faults = burnish.repair(values).faults.filter(action="mended")[3:]
     assert faults.select("start", "end").rows() == [(1000, 1049), (1070, 1119)]
 
 
@@ -114,7 +123,7 @@ def test_a_pulse_hundreds_wide_is_mended_though_the_level_differs_afterwards(ris
     since = np.arange(40_000) - 20_000
     truth = 2 + 0.03 * (since > 0) + np.random.default_rng(0).normal(0, 0.003, len(since))
     values = truth + np.exp(-((since / np.where(since < 0, rise, 150)) ** 2))
-    result = burnish.repair(values)
+    result = burnish.repair(values, accept=True)
     assert np.abs(result.values - truth).max() < 0.1
     assert np.mean(result.values != values) < 0.02
 
@@ -123,7 +132,8 @@ def test_a_pulse_steep_enough_to_show_as_jumps_is_still_mended_to_its_foot():
     since = np.arange(60_000) % 6000 - 3000
     truth = 2 + np.random.default_rng(0).normal(0, 0.003, len(since))
     fall = 80 + 2 * (np.arange(len(since)) // 6000)
-    values = truth + np.exp(-((since / np.where(since < 0, 40, fall)) ** 2))
+    height = np.resize([1, -1], 10).repeat(6000)
+    values = truth + height * np.exp(-((since / np.where(since < 0, 40, fall)) ** 2))
     assert np.abs(burnish.repair(values).values - truth).max() < 0.08
 
 

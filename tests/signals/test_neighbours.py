@@ -66,9 +66,11 @@ def test_a_shutdown_that_takes_a_related_sensor_to_zero_is_kept():
     reactive = (power - 30 + random.normal(0, 3, LENGTH)).round(2)
     reactive[1990:2020] = random.normal(2, 0.5, 30)
     power[2000:2011] = reactive[2000:2011] = 0
-    together = burnish.repair_table(pl.DataFrame({"power": power, "reactive": reactive}))
+    for start, size in [(300, 40), (700, -25), (1200, 30)]:  # a record of faults
+        power[start : start + 20] += size
+    together = burnish.repair_table(pl.DataFrame({"active": power, "reactive": reactive}))
     assert burnish.repair(power).values[2005] > 15
-    assert together.table["power_repaired"][2005] == 0
+    assert together.table["active_repaired"][2005] == 0
 
 
 def test_coincidences_count_together_in_a_short_log():

@@ -10,13 +10,14 @@ from burnish.signals.arrays import Floats, Indices, Mask, over, reduced
 from burnish.signals.behaviour import Behaviour, circle_of
 from burnish.signals.detectors.offsets import find_offsets, peers_among
 from burnish.signals.faults import FaultKind, Faults, longest_fillable
-from burnish.signals.fill import GappedSeries, bagged_trees
+from burnish.signals.fill import GappedSeries, bagged_trees, line
 from burnish.signals.mended import Mended, NeighbourSeries
 from burnish.signals.neighbours import Neighbour, regression
 from burnish.signals.options import RepairOptions
 from burnish.signals.scale import sample
 from burnish.signals.screen import Screened, UnfitSeries
 from burnish.signals.timeline import Timeline
+from burnish.signals.track_record import unproven
 from burnish.signals.trial import Filled, FillMethod, fill_by_trial
 from burnish.signals.witnesses import EVENTS, seen_by_neighbours
 
@@ -45,6 +46,7 @@ def mend(screened: Screened, neighbours: Sequence[Neighbour], options: RepairOpt
         if estimate is not None:  # a regression is not trusted for longer than it was learnt
             estimate[slots[gap_lengths > np.count_nonzero(series.good)]] = np.nan
         filled = _filled(screened, series, slots, too_long, estimate, options.seed)
+        filled = _following_kept_events(filled, series, faults, slots)
 
     offsets = screened.grid[slots] - filled.values
     high, low = (reduced(pick, offsets, faults.lengths) for pick in (np.fmax, np.fmin))
@@ -78,7 +80,10 @@ def _with_neighbours(
 ) -> tuple[Faults, Floats | None]:
     """The faults once the neighbours have been heard, and what they say of every slot."""
     faults = screened.faults.doubting(seen_by_neighbours(screened, neighbours))
-    if not neighbours or screened.behaviour is not Behaviour.MEASUREMENT:
+    if screened.behaviour is not Behaviour.MEASUREMENT:
+        return faults, None
+    faults = faults.doubting(unproven(screened, faults, neighbours))
+    if not neighbours:
         return faults, None
     others = [each.lined_up(each.screened.trusted) for each in neighbours]
     estimate = regression(screened.grid, screened.trusted, others)
@@ -108,6 +113,25 @@ def _filled(
     if is_angle:
         return replace(filled, values=(filled.values - start) % turn + start)
     return replace(filled, values=filled.values.clip(readings.min(), readings.max()))
+
+
+def _following_kept_events(
+    filled: Filled, series: GappedSeries, faults: Faults, slots: Indices
+) -> Filled:
+    """The fills, with a line across each gap that lies within an event which keeps its values."""
+    is_kept = ~faults.sure & np.isin(faults.kind, EVENTS)
+    touches_next = faults.stop[:-1] == faults.start[1:]
+    follows_kept = np.append(False, is_kept[:-1] & touches_next)
+    precedes_kept = np.append(is_kept[1:] & touches_next, False)
+    is_gap = faults.sure & ~np.isin(faults.kind, EVENTS)
+    is_inside = np.repeat(is_gap & follows_kept & precedes_kept, faults.lengths)
+    is_inside &= np.isfinite(filled.values) & ~filled.by_neighbours
+    if not is_inside.any():
+        return filled
+    good, values = series.good.copy(), filled.values.copy()
+    good[slots[np.repeat(is_kept, faults.lengths)]] = True
+    values[is_inside] = line(replace(series, good=good), slots[is_inside], anchors=1)
+    return replace(filled, values=values)
 
 
 def _rounded_like(fills: Floats, readings: Floats) -> Floats:

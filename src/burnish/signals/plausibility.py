@@ -61,7 +61,7 @@ def vetted(events: Faults, series: DetectorInput, may_be_sudden: bool) -> Faults
     if not len(events):
         return events
     covered = events.mask(len(series.raw))
-    own, is_long = _own_range(series.raw, covered), events.lengths > LONGEST_SPIKE
+    own, is_long = own_range(series.raw, covered), events.lengths > LONGEST_SPIKE
     low = over(np.minimum, series.raw, events.start, events.stop)
     high = over(np.maximum, series.raw, events.start, events.stop)
     span = own.top - own.floor
@@ -169,7 +169,8 @@ def _largest_moves(values: Floats, start: Indices, stop: Indices, lag: int) -> F
     return largest
 
 
-def _own_range(raw: Floats, covered: Mask) -> OwnRange:
+def own_range(raw: Floats, covered: Mask) -> OwnRange:
+    """The range of a series with no gaps, outside the places that events have `covered`."""
     places = sample(len(raw))
     own = raw[places[~covered[places]]]
     if len(own) < FEWEST_OWN:

@@ -46,10 +46,10 @@ def seen_by_neighbours(own: Screened, neighbours: Sequence[Neighbour]) -> Mask:
     if not (neighbours and judged.any()):
         return seen
     events = own.faults[judged]
-    own_size = _departures(np.where(_has_reading(own), own.grid, np.nan), events)
+    own_size = _departures(np.where(has_reading(own), own.grid, np.nan), events)
     needed = np.where(events.strength == CERTAIN, np.maximum(COMPARABLE * own_size, 1), 1)
     for neighbour in neighbours:
-        readings = neighbour.lined_up(_has_reading(neighbour.screened))
+        readings = neighbour.lined_up(has_reading(neighbour.screened))
         seen[judged] |= (_departures(readings, events) > needed) | _stops_too(readings, events)
     return seen
 
@@ -61,7 +61,7 @@ def _stops_too(readings: Floats, events: Faults) -> Mask:
     return np.asarray((events.kind == FaultKind.DROPOUT) & is_off & was_on)
 
 
-def _has_reading(screened: Screened) -> Mask:
+def has_reading(screened: Screened) -> Mask:
     """The slots that hold a reading, whether or not it is part of an event."""
     return ~screened.faults[~np.isin(screened.faults.kind, EVENTS)].mask(len(screened.grid))
 
