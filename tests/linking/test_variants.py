@@ -1,5 +1,7 @@
 """Close rows that are two things stay apart, and those that were written twice still merge."""
 
+from itertools import product
+
 import numpy as np
 import polars as pl
 import pytest
@@ -133,3 +135,55 @@ def test_codes_that_differ_in_a_letter_pair_each_product_with_its_own():
     ours = brands + " " + codes + " " + kinds + " Cordless"
     theirs = "New " + brands + " " + kinds + " " + codes.str.replace("-", "")
     assert entities(pl.DataFrame({"Title": pl.concat([ours, theirs])})) == [*range(1, 201)] * 2
+
+
+def two_shops(n_products=150, n_variants=20):
+    """Two lists in their own words. The first has some products in a Pro edition too."""
+    brands, kinds, series = (phrases(n_products, 2, seed) for seed in range(3))
+    words = np.random.default_rng(0).choice(phrases(200, 1, 3), (n_products, 20))
+    blurbs = [" ".join(blurb) for blurb in words]
+    ours = pl.DataFrame({"Title": brands + " " + series + " " + kinds, "About": blurbs})
+    theirs = pl.DataFrame(
+        {"Title": "New " + brands + " " + kinds + " " + series, "About": None},
+        schema=ours.schema,
+    )
+    variants = ours[:n_variants].with_columns(pl.col("Title") + " Pro")
+    return pl.concat([ours, variants]), theirs
+
+
+@pytest.mark.parametrize(
+    ("mark", "first_sold"),
+    [*product(["file", "column", "description"], [0, 20]), ("third row", 0)],
+)
+def test_variants_within_one_of_two_stacked_lists_are_only_listed(tmp_path, mark, first_sold):
+    ours, theirs = two_shops()
+    theirs = theirs[first_sold:]  # the second shop may lack the products that have variants
+    data = pl.concat([ours, theirs])
+    if mark == "file":
+        data = [tmp_path / "ours.csv", tmp_path / "theirs.csv"]
+        ours.write_csv(data[0])
+        theirs.write_csv(data[1])
+    elif mark == "column":
+        data = data.with_columns(Shop=pl.Series(["North"] * len(ours) + ["South"] * len(theirs)))
+    elif mark == "third row":
+        data = data.drop("About")
+    found = burnish.duplicates(data, accept=True)
+    entity = found.table["entity"]
+    assert entity[: len(ours)].is_unique().all()
+    assert (entity[20:150] == entity[-130:]).all()
+    assert found.summary()["possible"] >= 20
+
+
+def test_a_row_written_twice_within_one_of_two_lists_still_merges(tmp_path):
+    ours, theirs = two_shops()
+    slips = ours[50:55].with_columns(pl.col("Title").str.replace(r"(\w{4})\w", "${1}x"))
+    pl.concat([ours, slips]).write_csv(tmp_path / "ours.csv")
+    theirs.write_csv(tmp_path / "theirs.csv")
+    assert entities(tmp_path)[170:175] == [*range(51, 56)]
+
+
+def test_files_that_each_hold_both_wordings_are_not_taken_for_two_lists(tmp_path):
+    table = pl.concat(two_shops(n_variants=0)).sample(fraction=1, shuffle=True, seed=0)
+    table[:150].write_csv(tmp_path / "may.csv")
+    table[150:].write_csv(tmp_path / "june.csv")
+    assert burnish.duplicates(tmp_path).merged.height == 150

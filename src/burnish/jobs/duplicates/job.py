@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from burnish.control import Control, Stage
@@ -15,6 +16,7 @@ from burnish.jobs.two_tables import load_whole, notes_about, second_reading, tol
 from burnish.ledger.choices import Choices
 from burnish.linking.options import DuplicateOptions
 from burnish.linking.records.alignment import counterparts, stacked
+from burnish.linking.records.entities import Rows
 from burnish.linking.records.proposals import RULES, Linked
 from burnish.linking.records.resolve import resolve
 from burnish.linking.records.roles import Role, roles_of
@@ -87,10 +89,18 @@ def duplicates(
     if not set(roles) & set(shared):
         raise BurnishError("None of the columns {names} is in both tables.", names=Names(roles))
 
-    pairs = resolve(table.select(list(roles)), roles, split, control)
+    pairs = resolve(table.select(list(roles)), roles, control, split=split, files=_files(raws[0]))
     control.report(Stage.FINISHING, Message("Merging"))
     linked = Linked.of(table, list(roles), pairs, raws, choices)
     return Duplicates(linked, tuple(typed), tuple(loaded), tuple(remarks), options).checked()
+
+
+def _files(raw: RawTable) -> Rows | None:
+    """A number for each row's file, if several were stacked."""
+    origins = pl.DataFrame(raw.origins(pl.int_range(raw.cells.height, eager=True)))
+    if not origins.width:
+        return None
+    return origins.to_struct().rank("dense").to_numpy().astype(np.int64)
 
 
 def _counterparts(

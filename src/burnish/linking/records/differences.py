@@ -5,7 +5,7 @@ other wording in several columns. Two things from one list are instead copies of
 for letter, except where they are meant to differ.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,15 @@ class Differences:
     evidence: Evidence  # these two may have a last column for the rows' codes
     raw_marks: Marks
 
+    def __getitem__(self, chosen: Flags) -> "Differences":
+        return replace(
+            self,
+            left=self.left[chosen],
+            right=self.right[chosen],
+            evidence=self.evidence[chosen],
+            raw_marks=self.raw_marks[chosen],
+        )
+
     def columns(self, *roles: Role) -> Flags:
         """Which columns have one of these roles."""
         return np.array([role in roles for role in self.roles])
@@ -56,10 +65,21 @@ class Differences:
         return ~self.columns(Role.CHANGING, Role.PROSE)
 
     @cached_property
+    def is_blank(self) -> Flags:
+        """The table's empty cells, shape (rows, columns)."""
+        return np.asarray(self.folded.select(pl.all().is_null()).to_numpy())
+
+    @cached_property
     def marks(self) -> Marks:
         """Of the table's own columns, and only up to `REPLACED`: the greater is the graver."""
         marks = self.raw_marks[:, : self.table.width] % SCATTERED
         return np.where(self._is_same, np.uint8(0), marks)
+
+    @cached_property
+    def has_other_code(self) -> Flags:
+        """The pairs in which each row has a product code that the other lacks."""
+        code_marks = self.raw_marks[:, self.table.width :] % SCATTERED
+        return np.asarray((code_marks >= REPLACED).any(axis=1))
 
     @cached_property
     def weights(self) -> Doubles:
@@ -77,7 +97,6 @@ class Differences:
     @cached_property
     def is_rewritten(self) -> Flags:
         """The pairs with any sign of a second writing."""
-        is_blank = self.folded.select(pl.all().is_null()).to_numpy()
         is_reworded = are_alike(self.evidence[:, : self.table.width])
         is_reworded &= (self.marks > 0) & (self.marks < REPLACED)
         # One reworded column may be just where two variants differ.
@@ -85,8 +104,10 @@ class Differences:
             is_reworded[:, self.is_telling & ~self.columns(Role.VERSION, Role.LINK)].sum(axis=1) > 1
         )
         # Specifications and prices are patchy within one list, too.
-        is_expected = (is_blank.mean(axis=0) < 1 / 2) & ~self.columns(Role.MEASURE)
-        has_gap = self.anywhere((is_blank[self.left] != is_blank[self.right]) & is_expected)
+        is_expected = (self.is_blank.mean(axis=0) < 1 / 2) & ~self.columns(Role.MEASURE)
+        has_gap = self.anywhere(
+            (self.is_blank[self.left] != self.is_blank[self.right]) & is_expected
+        )
         return np.asarray(self.is_respelt | has_gap | in_several)
 
     @cached_property
@@ -95,6 +116,11 @@ class Differences:
         is_scattered = self.raw_marks[:, : self.table.width] & SCATTERED > 0
         is_scattered &= self.evidence[:, : self.table.width, VARIANT] == 0
         return np.asarray(is_scattered[:, self.columns(*FREE_TEXT)].any(axis=1))
+
+    @property
+    def is_reworded(self) -> Flags:
+        """The pairs that are either rewritten or recast."""
+        return self.is_rewritten | self.is_recast
 
     def anywhere(self, cells: Flags) -> Flags:
         """The pairs that have one of these cells in a telling column."""

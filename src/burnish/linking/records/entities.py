@@ -7,16 +7,11 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from burnish.cells.text import is_marker, stripped
+from burnish.linking.records.linkage import entities_of
 from burnish.linking.records.resolve import Pairs
 from burnish.linking.records.scores import SURE
 
 Rows = NDArray[np.int64]
-
-
-def entities_of(n_rows: int, left: Rows, right: Rows) -> Rows:
-    """Each row's connected component, numbered from 0 in order of first appearance."""
-    graph = sparse.coo_array((np.ones(len(left), np.bool_), (left, right)), shape=(n_rows, n_rows))
-    return np.asarray(csgraph.connected_components(graph, directed=False)[1], np.int64)
 
 
 def links_within(n_rows: int, pairs: Pairs) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse import csgraph
 
 Ints = NDArray[np.int32]
 Doubles = NDArray[np.float64]
@@ -141,3 +142,11 @@ def joining_nodes(tree: Dendrogram, left: Ints, right: Ints) -> Ints:
         climbing = ~met & (left >= 0)
         pairs, left, right = pairs[climbing], left[climbing], right[climbing]
     return joining
+
+
+def entities_of(
+    n_rows: int, left: NDArray[np.integer], right: NDArray[np.integer]
+) -> NDArray[np.int64]:
+    """Each row's connected component, numbered from 0 in order of first appearance."""
+    graph = sparse.coo_array((np.ones(len(left), np.bool_), (left, right)), shape=(n_rows, n_rows))
+    return np.asarray(csgraph.connected_components(graph, directed=False)[1], np.int64)

@@ -21,11 +21,11 @@ from burnish.linking.addresses import full_addresses
 from burnish.linking.joins.attach import partner_rows
 from burnish.linking.records.entities import (
     Rows,
-    entities_of,
     links_across,
     links_within,
     sure_entities,
 )
+from burnish.linking.records.linkage import entities_of
 from burnish.linking.records.resolve import AGREE, ALIKE, DIFFER, Pairs
 from burnish.linking.records.scores import LEAST_LIKELY, SURE
 from burnish.messages import Message

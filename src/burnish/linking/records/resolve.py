@@ -9,6 +9,7 @@ similarity   one number a pair, by weights that are learnt from the table
 linkage      a dendrogram of the records
 odds         the chance that each of its clusters is one entity
 variants     the close pairs that may still be two things, by their `differences`
+lists        the same within each list of a stacked table
 """
 
 from collections.abc import Mapping
@@ -25,7 +26,8 @@ from burnish.linking.records.candidates import candidate_pairs
 from burnish.linking.records.codes import codes_of
 from burnish.linking.records.compare import Evidence, are_alike, compare
 from burnish.linking.records.differences import Differences, Flags
-from burnish.linking.records.linkage import Doubles
+from burnish.linking.records.linkage import Doubles, entities_of
+from burnish.linking.records.lists import joining_variants
 from burnish.linking.records.roles import FREE_TEXT, IDENTIFYING, LINK_OPENING, Role, lists_people
 from burnish.linking.records.scores import (
     LEAST_LIKELY,
@@ -58,9 +60,17 @@ class Pairs:
 
 
 def resolve(
-    table: pl.DataFrame, roles: Mapping[str, Role], split: int | None, control: Control
+    table: pl.DataFrame,
+    roles: Mapping[str, Role],
+    control: Control,
+    *,
+    split: int | None,
+    files: NDArray[np.int64] | None,
 ) -> Pairs:
-    """Score the rows of a table. With `split`, those before it only against those from it on."""
+    """Score the rows of a table. With `split`, those before it only against those from it on.
+
+    `files` numbers each row's file, if several were stacked.
+    """
     links = [name for name, role in roles.items() if role == Role.LINK]
     table = table.with_columns(table[name].str.replace(LINK_OPENING, "") for name in links)
     folded = pl.DataFrame([_folded(cells) for cells in table])
@@ -85,10 +95,17 @@ def resolve(
     if pl.String not in table.dtypes:  # measurements that are close are not one thing mistyped
         scores = np.minimum(scores, UNSURE)
 
+    def differences(chosen: NDArray[np.intp]) -> Differences:
+        rows = firsts[left[chosen]], firsts[right[chosen]]
+        return Differences(table, folded, [*roles.values()], *rows, evidence[chosen], marks[chosen])
+
     if len(sure := np.flatnonzero(scores >= SURE)):
-        rows = firsts[left[sure]], firsts[right[sure]]
-        close = Differences(table, folded, [*roles.values()], *rows, evidence[sure], marks[sure])
-        scores[sure[_may_be_two(close, records.height, sides)]] *= MAY_BE_TWO
+        scores[sure[_may_be_two(differences(sure), records.height, sides)]] *= MAY_BE_TWO
+    is_sure = scores >= SURE
+    if is_sure.any() and split is None and not lists_people(table.columns):
+        entities = entities_of(records.height, left[is_sure], right[is_sure])
+        merged = np.flatnonzero(entities[left] == entities[right])
+        scores[merged[joining_variants(differences(merged), scores[merged], files)]] *= MAY_BE_TWO
 
     identical_scores = np.zeros(table.height)
     identical_scores[firsts] = _identical_scores(folded[firsts], roles, records)

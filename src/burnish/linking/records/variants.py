@@ -43,16 +43,21 @@ def are_variants(pairs: Differences, n_rows: int) -> Flags:
     share_a_code = same_codes.any(axis=1) & (pairs.is_recast | is_reordered)
     is_meant[np.ix_(pairs.is_respelt | share_a_code, pairs.columns(*FREE_TEXT))] = False
 
-    n_recast = pairs.weights @ pairs.is_recast
-    if n_recast >= FEWEST_PAIRS and 2 * n_recast >= MANY_RECAST * n_rows:
+    if is_two_lists(pairs, n_rows):
         is_meant &= pairs.columns(Role.VERSION, Role.MODEL)  # two lists word all else their own way
     else:
-        is_meant |= (code_marks >= REPLACED).any(axis=1, keepdims=True)
+        is_meant |= pairs.has_other_code[:, None]
 
     if pairs.rewritten_share(differs) >= NEARLY_ALWAYS:
         is_meant |= differs & ~(pairs.is_rewritten | share_a_code)[:, None]
     is_meant |= (marks >= REPLACED) & pairs.columns(Role.VERSION)
     return np.asarray(is_meant.any(axis=1))
+
+
+def is_two_lists(pairs: Differences, n_rows: int) -> bool:
+    """Whether many of `n_rows` have a close partner in other words."""
+    n_recast = pairs.weights @ pairs.is_recast
+    return bool(n_recast >= FEWEST_PAIRS and 2 * n_recast >= MANY_RECAST * n_rows)
 
 
 def are_relatives(pairs: Differences) -> Flags:
