@@ -9,10 +9,7 @@ from numpy.typing import NDArray
 from burnish.errors import BurnishError
 from burnish.messages import Message
 from burnish.odds.batch import TOTAL_TOLERANCE, SolvedMarkets, read_markets, read_probabilities
-from burnish.odds.formats import (
-    as_cells,
-    from_decimal,
-)
+from burnish.odds.formats import as_cells, from_decimal
 from burnish.odds.solver import Floats
 
 USUAL_MARGIN = 0.05

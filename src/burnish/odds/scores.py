@@ -34,11 +34,10 @@ def calibration(probabilities: Floats, winners: NDArray[np.intp]) -> Calibration
     won = (np.arange(probabilities.shape[1]) == winners[:, None])[running]
     bins = np.array_split(np.argsort(chances, kind="stable"), min(BINS, len(chances)))
     count = np.array([len(members) for members in bins])
-    predicted, observed = (
-        np.array([of[members].mean() for members in bins]) for of in (chances, won)
-    )
-    centre = (observed + Z**2 / (2 * count)) / (1 + Z**2 / count)
-    half_width = (
-        Z * np.sqrt(observed * (1 - observed) / count + (Z / (2 * count)) ** 2) / (1 + Z**2 / count)
-    )
+    predicted = np.array([chances[members].mean() for members in bins])
+    observed = np.array([won[members].mean() for members in bins])
+    shrinkage = 1 + Z**2 / count
+    centre = (observed + Z**2 / (2 * count)) / shrinkage
+    variance = observed * (1 - observed) / count + (Z / (2 * count)) ** 2
+    half_width = Z * np.sqrt(variance) / shrinkage
     return Calibration(predicted, observed, centre - half_width, centre + half_width)

@@ -11,9 +11,8 @@ import numpy as np
 from burnish.projection.moments import Floats, Matrix
 
 OVERSAMPLING = 10  # extra directions, which part the last component asked for from the next
-RESIDUAL_TOLERANCE = (
-    1e-5  # as a share of its variance; the variance itself is then right to about 1e-9
-)
+# As a share of a component's variance, which is then itself right to about 1e-9.
+RESIDUAL_TOLERANCE = 1e-5
 # Components of near-equal variance settle slowly, and any mix of them serves as well. So from this
 # pass on it is enough that no variance has grown by more than a small share.
 PATIENCE, LEAST_GROWTH = 5, 2e-3
@@ -55,13 +54,10 @@ def _eigenpairs(
         overlap = projected[new, : new.stop] = product @ known.T
         block = product - overlap @ known
         values, ritz_vectors = np.linalg.eigh(projected[: new.stop, : new.stop])
-        values, ritz_vectors = (
-            values[: -count - 1 : -1],
-            ritz_vectors[:, : -count - 1 : -1].T.copy(),
-        )
-        if (
-            np.linalg.norm(ritz_vectors[:, new] @ block, axis=1) <= RESIDUAL_TOLERANCE * values
-        ).all():
+        largest = slice(None, -count - 1, -1)
+        values, ritz_vectors = values[largest], ritz_vectors[:, largest].T.copy()
+        residuals = np.linalg.norm(ritz_vectors[:, new] @ block, axis=1)
+        if (residuals <= RESIDUAL_TOLERANCE * values).all():
             break
         if done >= PATIENCE and (values - before <= LEAST_GROWTH * values).all():
             break

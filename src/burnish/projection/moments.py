@@ -63,11 +63,10 @@ def pooled_scatter(
 
     def shifted(span: slice, buffer: Floats) -> Floats:
         block = buffer[: span.stop - span.start]
-        own = (
-            repeated[: len(block)]
-            if groups is None
-            else shifts.take(groups[span], 0, block, "clip")
-        )
+        if groups is None:
+            own = repeated[: len(block)]
+        else:
+            own = shifts.take(groups[span], axis=0, out=block, mode="clip")
         np.subtract(dense(X[span]), own, out=block)
         return block
 

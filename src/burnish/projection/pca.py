@@ -18,9 +18,8 @@ from burnish.projection.moments import BLOCK_CELLS, Floats, Matrix, ScatterMomen
 # variance still has six digits in float64 and four in float32.
 SMALLEST_SHARE = {np.float64: 1e-10, np.float32: 1e-3}
 MOST_DENSE_CELLS = 1 << 29  # in the largest array that an exact method makes of a sparse table
-MOST_CENTRING_ERROR = (
-    1e-7  # the error, as a share of the spread, above which a table is centred beforehand
-)
+# The error, as a share of the spread, above which a table is centred beforehand.
+MOST_CENTRING_ERROR = 1e-7
 
 
 @dataclass(frozen=True)
@@ -93,16 +92,10 @@ def fit_pca(
         raise BurnishError("PCA needs two rows, but n_samples={rows}.", rows=X.shape[0])
     _check_n_components(n_components, min(X.shape))
     X = X if isinstance(X, np.ndarray) else X.tocsr()
-    for solution in _solvers(
-        X if X.dtype.kind == "f" else X * 1.0, n_components, method, seed, threads
-    ):
-        last = (
-            min(
-                _count(n_components, solution.total, min(X.shape), solution.eigenvalues),
-                solution.rank,
-            )
-            - 1
-        )
+    X = X if X.dtype.kind == "f" else X * 1.0
+    for solution in _solvers(X, n_components, method, seed, threads):
+        count = _count(n_components, solution.total, min(X.shape), solution.eigenvalues)
+        last = min(count, solution.rank) - 1
         if solution.eigenvalues[max(last, 0)] > solution.smallest_share * solution.eigenvalues[0]:
             break
     return _components(solution, n_components, X.shape[0])
@@ -233,25 +226,21 @@ def _check_n_components(n_components: int | float | None, most: int) -> None:
 
 def _count(n_components: int | float | None, total: float, most: int, eigenvalues: Floats) -> int:
     if isinstance(n_components, float):
-        return min(
-            most, 1 + int(np.searchsorted(eigenvalues.cumsum(), n_components * total, side="right"))
-        )
+        n_short = np.searchsorted(eigenvalues.cumsum(), n_components * total, side="right")
+        return min(most, 1 + int(n_short))
     return n_components or most
 
 
 def _components(
     solution: _Decomposition, n_components: int | float | None, rows: int
 ) -> PrincipalComponents:
-    count = _count(
-        n_components, solution.total, min(rows, len(solution.mean)), solution.eigenvalues
-    )
+    most = min(rows, len(solution.mean))
+    count = _count(n_components, solution.total, most, solution.eigenvalues)
     axes = solution.axes if count == len(solution.axes) else solution.axes[:count].copy()
     axes, degrees_of_freedom = np.ascontiguousarray(axes), max(rows - 1, 1)
     fix_signs(axes)
-    variances, total = (
-        solution.eigenvalues[:count] / degrees_of_freedom,
-        float(solution.total / degrees_of_freedom),
-    )
+    variances = solution.eigenvalues[:count] / degrees_of_freedom
+    total = float(solution.total / degrees_of_freedom)
     return PrincipalComponents(
         solution.mean, axes, variances, total, rows, solution.method, solution.scatter
     )

@@ -40,9 +40,8 @@ class Axes:
         """Add how each of the features in `values` goes with each axis."""
         standard = (scores - scores.mean(axis=0)) / scores.std(axis=0)
         # The scores add up to zero only to rounding, which a large offset would magnify.
-        covariances = (standard.T @ values - np.outer(standard.sum(axis=0), values[0])) / len(
-            values
-        )
+        products = standard.T @ values - np.outer(standard.sum(axis=0), values[0])
+        covariances = products / len(values)
         spreads = values.std(axis=0)
         correlations = np.clip(covariances / spreads, -1, 1)
         deviations = spreads * (len(values) / (len(values) - 1)) ** 0.5

@@ -79,11 +79,8 @@ def duplicates(
     table, split, shared = typed[0].table, None, typed[0].table.columns
     if against is not None:
         found = _counterparts(table, typed[1].table, raws)
-        table, split, shared = (
-            stacked(table, typed[1].table, found),
-            table.height,
-            [*found.values()],
-        )
+        split, shared = table.height, [*found.values()]
+        table = stacked(table, typed[1].table, found)
         remarks += [*notes_about(raws[1], typed[1].notes), *_alignment_notes(found, raws[1])]
     roles = _compared(table, options.columns, split, raws[0].source, remarks)
     if not set(roles) & set(shared):

@@ -17,6 +17,7 @@ _ROLE = re.compile(
     r"|doctor|member|rep|sales ?(?:person|man|rep)|respondent|athlete|candidate|contact|by)s?$"
     "|(?:[人员者]|学生|考生|[老教医技]师|医生|经理|客户|司机|选手|班主任|员工)$"
 )
+_KIND = re.compile(r"\b(?:type|kind|class|status|position|opt)|类型|类别")  # "Customer type"
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
     "姚卢姜崔钟谭陆汪范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤"
@@ -38,10 +39,7 @@ def names_people(cells: pl.Series) -> bool:
     is_chinese = values.str.contains(_CHINESE_NAME) & ~values.str.contains(_CHINESE_KIND)
     if is_chinese.sum() >= MOST * len(values) and (is_role or len(values) >= FEWEST_NAMES):
         return True
-    says_people = holds_people(cells)
-    if says_people and not re.search(
-        r"\b(?:type|kind|class|status|position|opt)|类型|类别", header
-    ):
+    if holds_people(cells) and not _KIND.search(header):
         return True
     latin = values.filter(values.str.contains(_LATIN_NAME))
     if not is_role or len(latin) < MOST * len(values):

@@ -53,8 +53,7 @@ def stacked(first: pl.DataFrame, second: pl.DataFrame, found: dict[str, str]) ->
     )
     for name in found.values():
         ours, theirs = first[name], second[name]
-        if ours.dtype != theirs.dtype and not (
-            ours.dtype.is_numeric() and theirs.dtype.is_numeric()
-        ):
+        are_numbers = ours.dtype.is_numeric() and theirs.dtype.is_numeric()
+        if ours.dtype != theirs.dtype and not are_numbers:
             first, second = first.with_columns(as_text(ours)), second.with_columns(as_text(theirs))
     return pl.concat([first, second], how="diagonal_relaxed")

@@ -44,8 +44,7 @@ def find_switches(values: Floats) -> Indices:
     found = found[np.argsort(start[found])]
     near, exists = nearest(np.arange(len(found)), NEAREST, len(found))
     levels = np.array([low[found], high[found]])
-    alike = exists & (
-        np.abs(levels[:, near] - levels[..., None]).max(axis=0) < SAME_LEVELS * height[found, None]
-    )
+    apart = np.abs(levels[:, near] - levels[..., None]).max(axis=0)
+    alike = exists & (apart < SAME_LEVELS * height[found, None])
     found = found[alike.sum(axis=1) >= FEWEST_SWITCHES]
     return points(start[found], stop[found]) + 1

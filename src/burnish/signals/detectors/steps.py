@@ -7,12 +7,12 @@ from burnish.signals.detectors.segmentation import CLOSED
 from burnish.signals.faults import DOUBTFUL
 
 HELD = 0.2  # of a step: how far the level may then move and still have lasted
-FADE_POINTS = 500  # points
+FADE_POINTS = 500  # after a step: if the level is back by then, the step was a pulse's front
 SAME_LEVELS = 0.25  # of a step
 STEPS_COMPARED = 30  # the lasting steps on each side of a shift that it is compared with
 SHIFTS_COMPARED = 20  # and the other shifts on each side
 HABITUAL = 6  # so many shifts between the same two levels, if most are, make a way of working
-MOSTLY = 0.6
+MOSTLY = 0.6  # a clear majority, which leaves room for events that went unnoticed
 STATE_SHARE = 0.05  # of the time: even a few visits to a level that take this much make it a state
 COINCIDENCE = 0.002  # the chance below which two edges are surely one fault
 
@@ -24,9 +24,8 @@ def lasting_steps(values: Floats, jumps: Indices, unit: float) -> Indices:
     for level, side in ((before, -1), (after, 1)):
         further = _at(values, jumps[:, None] + side * np.array([8, 12, 18, 30, 50]))
         settled &= np.abs(np.median(further, axis=1) - level) < HELD * np.abs(after - before)
-    settled &= np.abs(after - before) > np.maximum(
-        np.abs(values[jumps + 1] - values[jumps]) / 2, 2 * unit
-    )
+    jump_sizes = np.abs(values[jumps + 1] - values[jumps])
+    settled &= np.abs(after - before) > np.maximum(jump_sizes / 2, 2 * unit)
     jumps, before, after = jumps[settled], before[settled], after[settled]
     # A step that then fades away is the front of a pulse, unless that is the series' way.
     following = np.append(jumps, len(values))[np.searchsorted(jumps, jumps + 5)]
@@ -56,9 +55,8 @@ def unlike_steps(
     rate = rate + (alike >= HABITUAL) * 2 * len(start) / len(values)
     strength = (COINCIDENCE / np.maximum(rate * length, 1e-12)) ** 0.25
     # Even a few visits to one level may be a way of working, if they take up much of the time.
-    often = (alike >= HABITUAL / 2) & (
-        (same * length[others]).sum(axis=1) > STATE_SHARE * len(values)
-    )
+    time_there = (same * length[others]).sum(axis=1)
+    often = (alike >= HABITUAL / 2) & (time_there > STATE_SHARE * len(values))
     return np.asarray(np.where(often, np.minimum(strength, DOUBTFUL), strength))
 
 
