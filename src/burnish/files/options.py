@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from burnish.errors import BurnishError
 from burnish.files.addresses import split_range
+from burnish.messages import Option
 from burnish.options import Options, option
 
 MOST_ROWS = 1 << 31
@@ -35,6 +36,12 @@ class ReadOptions(Options):
     )
 
     def check(self) -> None:
+        types: object = self.types
+        if not isinstance(types, Mapping):
+            raise BurnishError(
+                "Give each column with its kind, as in {example}.",
+                example=Option("types", {"ZIP": "text"}),
+            )
         if self.decimal not in (None, ".", ","):
             raise BurnishError(
                 'The decimal mark must be "." or ",", not "{mark}".', mark=self.decimal

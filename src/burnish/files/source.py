@@ -16,6 +16,7 @@ from burnish.files.formats.frame import as_pandas, from_frame, from_records
 from burnish.files.load import load_content
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
+from burnish.files.swapped_dates import with_dates_unswapped
 from burnish.frames import Record, is_pandas
 from burnish.messages import Message
 from burnish.outputs import Inputs, inputs_of
@@ -102,7 +103,7 @@ class Source:
         elif self._is_records:
             raw = from_records(self._records())
         elif isinstance(self.given, pl.DataFrame) or (self._is_pandas and self.given.ndim == 2):
-            raw = from_frame(self.given)
+            raw = with_dates_unswapped(from_frame(self.given), self.options.types)
         else:
             raise BurnishError(
                 "Expected a path, a file's bytes, a polars or pandas DataFrame, or rows as dicts, "

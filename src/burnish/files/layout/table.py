@@ -20,6 +20,7 @@ from burnish.files.layout.sections import first_export, main_section
 from burnish.files.names import final_names
 from burnish.files.options import ReadOptions
 from burnish.files.raw import RawTable
+from burnish.files.swapped_dates import with_dates_unswapped
 from burnish.messages import Message, Option
 
 # What a sheet cannot hold, and burnish writes as text: zones, years before 1900, and infinity.
@@ -35,6 +36,10 @@ def find_table(grid: Grid, options: ReadOptions, expected: Sequence[str]) -> Raw
 
     With the `expected` names of a recipe, a row is set aside only if it cannot be data.
     """
+    return with_dates_unswapped(_as_saved(grid, options, expected), options.types)
+
+
+def _as_saved(grid: Grid, options: ReadOptions, expected: Sequence[str]) -> RawTable:
     header_row, known = options.header_row, frozenset(expected)
     if options.cell_range is not None:
         grid = _within(grid, options.cell_range)
