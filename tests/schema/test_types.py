@@ -109,6 +109,12 @@ def test_a_constant_that_reads_two_ways_stays_text_and_the_table_is_read(cell):
     assert burnish.read(rows, day_first=True, decimal=",")["updated"].dtype != pl.String
 
 
+@pytest.mark.parametrize(("name", "n_notes"), [("身份证号", 1), ("Order no", 1), ("Joules", 0)])
+def test_ids_that_a_spreadsheet_rounded_get_a_note(name, n_notes):
+    notes = burnish.clean(f"{name},n\n1.10101E+17,1\n3.20102E+17,2\n".encode()).notes
+    assert sum("rounded long numbers, as in 1.10101E+17" in note for note in notes) == n_notes
+
+
 def test_a_file_of_one_ambiguous_day_follows_the_files_beside_it():
     days = ["03/04/2021", "23/04/2021"]
     files = [f"day,n\n{day},1\n{day},2\n".encode() for day in days]

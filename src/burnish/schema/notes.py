@@ -7,16 +7,30 @@ import polars as pl
 from burnish.cells.text import FEW, stripped
 from burnish.messages import Message, Names
 from burnish.schema.column_type import ColumnType
+from burnish.schema.inference.headers import Topic, mentions
 from burnish.schema.typed import Typed
+
+_ROUNDED_CODE = r"^\d(?:[.,]\d{1,5})?E\+(?:1[1-9]|2\d)$"  # how a CSV is given twelve digits or more
 
 
 def reading_notes(cells: pl.Series, held: ColumnType, typed: Typed) -> list[Message]:
     """A note for each convention by which the column was read, and for each rescaling."""
     was_parsed = cells.dtype == pl.String or cells.dtype.is_numeric() != (held.kind == "number")
-    if typed.values is cells or not was_parsed:
-        return []
-    facts = [*_conventions(cells, held), *_counts(cells, held, typed)]
+    facts = list(_lost_digits(cells))
+    if typed.values is not cells and was_parsed:
+        facts += [*_conventions(cells, held), *_counts(cells, held, typed)]
     return [Message('Column "{column}": {fact}.', column=cells.name, fact=fact) for fact in facts]
+
+
+def _lost_digits(cells: pl.Series) -> Iterator[Message]:
+    if cells.dtype != pl.String or not mentions(cells.name, Topic.LABEL):
+        return
+    if len(rounded := cells.filter(cells.str.contains(_ROUNDED_CODE))):
+        yield Message(
+            "a spreadsheet has rounded long numbers, as in {cell}, so different ones may look "
+            "the same. Export them again as text",
+            cell=rounded[0],
+        )
 
 
 def _conventions(cells: pl.Series, held: ColumnType) -> Iterator[Message]:
