@@ -104,18 +104,16 @@ def _headline(linked: Linked) -> Sentences:
 
 
 def _figures(linked: Linked) -> Figures:
-    is_across = len(linked.raws) > 1
     labels = {
         "rows": Message("Rows"),
         "entities": Message("Entities"),
-        "merged": Message("Rows found in the second table")
-        if is_across
-        else Message("Rows merged"),
+        "merged": Message("Rows merged"),
         "likely": Message("Likely, to check"),
         "possible": Message("Possible"),
     }
-    if is_across:
+    if len(linked.raws) > 1:
         del labels["entities"]
+        labels["merged"] = Message("Rows found in the second table")
     figures = counts(linked)
     return Figures({label: f"{figures[key]:,}" for key, label in labels.items()})
 

@@ -82,11 +82,8 @@ def _raw_plot(analysis: ComponentAnalysis, points: Points) -> Chart:
     matrix, axes = analysis.samples.matrix, analysis.axes
     units = matrix.scales if analysis.is_standardised else np.ones(len(matrix.features))
     origin = 0 if analysis.means is None else analysis.means
-    halves = (
-        LINE_LENGTH
-        * np.sqrt(axes.eigenvalues)[:, None]
-        * analysis.fitted.axes[: len(axes.eigenvalues)]
-    )
+    directions = analysis.fitted.axes[: len(axes.eigenvalues)]
+    halves = LINE_LENGTH * np.sqrt(axes.eigenvalues)[:, None] * directions
     spans = analysis.fitted.mean + np.stack([-halves, halves], axis=1)
     values = matrix.values[points.rows]
     return points.raw_plot(matrix.features, values * units + origin, spans * units + origin, units)

@@ -8,6 +8,7 @@ import numpy as np
 from burnish.features.dense import Omission
 from burnish.jobs.project import charts, component_report, discriminant_report
 from burnish.jobs.project.charts import CUMULATIVE, SHARE
+from burnish.jobs.project.component_report import COMPONENT
 from burnish.jobs.project.components import ComponentAnalysis
 from burnish.jobs.project.discriminants import DiscriminantAnalysis
 from burnish.jobs.project.samples import Samples
@@ -23,7 +24,7 @@ OVERFITTED = 0.15  # the lead of fitted over held-out accuracy at which the pict
 CHANCE_ERRORS = 2  # standard errors by which held-out accuracy must beat guessing
 PERFECT = 1e4  # classes a hundred standard deviations apart are seldom a real finding
 DOMINANT = 0.9  # one feature's share of the variance at which it alone makes the picture
-COMPONENT, EIGENVALUE = Message("Component"), Message("Eigenvalue")
+EIGENVALUE = Message("Eigenvalue")
 Analysis = ComponentAnalysis | DiscriminantAnalysis
 
 

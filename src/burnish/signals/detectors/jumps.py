@@ -189,10 +189,8 @@ def _shapes(values: Floats, start: Indices, stop: Indices, shifted: Mask) -> tup
     def edges(steps: int) -> Floats:
         """The lesser of the ways in and out, over a few steps."""
         depth = np.minimum(steps, length) - 1
-        entry, leaving = (
-            values[start + depth] - values[start - 1],
-            values[stop - 1 - depth] - values[stop],
-        )
+        entry = values[start + depth] - values[start - 1]
+        leaving = values[stop - 1 - depth] - values[stop]
         return np.asarray(np.minimum(np.abs(entry), np.abs(leaving)))
 
     off = np.abs(values[inside] - np.repeat((values[start - 1] + values[stop]) / 2, length))
@@ -222,8 +220,7 @@ def _move_beside(series: StepModel, start: Indices, stop: Indices, height: Float
     total, count = np.zeros((2, len(start)))
     for away in range(FLANK):
         at = np.clip([start - 2 - away, stop + away], 0, len(scale) - 1)
-        total += (
-            np.minimum(np.abs(values[at + 1] - values[at]), APART * scale[at]) * sound[at]
-        ).sum(axis=0)
+        moves = np.minimum(np.abs(values[at + 1] - values[at]), APART * scale[at])
+        total += (moves * sound[at]).sum(axis=0)
         count += sound[at].sum(axis=0)
     return np.asarray(MEAN_TO_LIMIT * total / count.clip(1))

@@ -84,10 +84,8 @@ def _stays_off(steps: StepModel, opening: int, closing: int, height: float) -> b
     total = 0.0
     for at in range(opening + 1, closing + 1):
         total += values[at]
-    off = (
-        total / length
-        - (_median_of_three(values, opening, -1) + _median_of_three(values, closing + 1, 1)) / 2
-    )
+    before, after = _median_of_three(values, opening, -1), _median_of_three(values, closing + 1, 1)
+    off = total / length - (before + after) / 2
     wander = steps.drift[min(length // 4, LONGEST_BURST)] * steps.scale[closing]
     least = max(0.6 * height - 0.5 * wander, CLOSED * height)
     return bool(math.copysign(1, values[opening + 1] - values[opening]) * off > least)
@@ -124,9 +122,8 @@ def _best_shift(steps: StepModel, first: int, longest: int) -> tuple[float, int]
             if not _stays_off(steps, opening, at, height):
                 break
             miss = abs(offset) / (1.4 * scale[at] + 0.05 * height)
-            return gain + _step_cost(size) - _step_cost(miss) - FAULT_PENALTY - math.log(
-                at - opening
-            ) / 2, jump
+            penalty = FAULT_PENALTY + _step_cost(miss) + math.log(at - opening) / 2
+            return gain + _step_cost(size) - penalty, jump
         if was * offset < 0:
             break
         if at - opening < 3:  # an edge may take a few steps; later jumps are not the shift's doing
