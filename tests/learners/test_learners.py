@@ -56,6 +56,12 @@ def test_a_learner_with_no_time_left_still_answers(name):
     assert stages.predictions[-1].sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
+def test_boosting_with_no_clock_covers_a_long_distance_in_few_rounds():
+    fit_data = replace(fold_of(0, rows=3000), last_stage=40)
+    (trees,) = boosting.fit_boosting(fit_data, distance=30, num_leaves=2).chain(40)
+    assert len(trees.forest) <= boosting.MOST_UNTIMED_ROUNDS / 2
+
+
 def test_converted_trees_send_gaps_where_lightgbm_does():
     fit_data = fold_of(0)
     booster = lightgbm.train(

@@ -74,6 +74,11 @@ def test_the_search_gets_the_time_that_was_given_less_what_finishing_needs(race_
     assert 900 < race_of(wave(), time=1000, models="linear", control=control).length < 990
 
 
+def test_few_trials_get_fewer_folds_than_many(race_of):
+    few, many = (race_of(wave(6000), trials=n, models="linear").problem.folds for n in (1, 10))
+    assert len(few) < len(many)
+
+
 def test_tuning_takes_the_lowest_loss_for_the_best(race_of, monkeypatch):
     studies, create = [], optuna.create_study
     monkeypatch.setattr(
