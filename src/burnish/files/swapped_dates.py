@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from burnish.cells.days import LAST_YEAR
-from burnish.cells.text import FEW
+from burnish.cells.text import FEW, any_contains
 from burnish.files.names import name_key
 from burnish.files.raw import RawTable
 from burnish.messages import Message, Option
@@ -51,7 +51,7 @@ def _is_mixed(cells: pl.Series) -> bool:
     if not _EITHER.match(first):
         return False
     sample = cells.gather_every(len(cells) // FEW + 1)
-    return sample.str.contains(_CONVERTED).any() and sample.str.contains(_LEFT_AS_TEXT).any()
+    return any_contains(sample, _CONVERTED) and any_contains(sample, _LEFT_AS_TEXT)
 
 
 def _were_swapped(cells: pl.Series) -> bool:

@@ -61,7 +61,7 @@ def holds_people(values: pl.Series) -> bool:
         return True
     if len(values) < FEWEST_WORDS:
         return False
-    probed = values.gather_every(len(values) // PROBED_VALUES + 1)
+    probed = _even_sample(values)
     chinese_names = probed.str.contains(f"^{IDEOGRAPH}{{2,3}}$").arg_true()
     if values.name.lower() == "name" and len(chinese_names) >= EVERYDAY_SHARE * len(probed):
         return True
@@ -74,7 +74,7 @@ def holds_remarks(column: Tally) -> bool:
     values = column.distinct
     if len(values) < max(FEWEST_WORDS, DISTINCT_SHARE * column.counts.sum()):
         return False
-    probed = values.gather_every(len(values) // PROBED_VALUES + 1)
+    probed = _even_sample(values)
     is_long = probed.str.len_bytes().sum() >= SHORTEST_REMARK * len(probed)  # an ideograph is three
     return is_long and probed.str.contains(_PERSONAL).sum() >= PERSONAL_SHARE * len(probed)
 
@@ -84,9 +84,13 @@ def holds_english(values: pl.Series) -> bool:
     return _everyday_share(values) >= ENGLISH_SHARE
 
 
+def _even_sample(values: pl.Series) -> pl.Series:
+    return values.gather_every(len(values) // PROBED_VALUES + 1)
+
+
 def _everyday_share(values: pl.Series) -> float:
     """Of a spread of the values' longer words. It is 1 where they are too few to tell."""
-    spread = values.gather_every(len(values) // PROBED_VALUES + 1).to_list()
+    spread = _even_sample(values).to_list()
     words = re.findall("[a-z]{4,}", " ".join(spread).lower())
     return sum(map(is_everyday, words)) / len(words) if len(words) >= FEWEST_WORDS else 1.0
 

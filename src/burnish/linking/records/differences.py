@@ -97,11 +97,11 @@ class Differences:
     @cached_property
     def is_rewritten(self) -> Flags:
         """The pairs with any sign of a second writing."""
-        is_reworded = are_alike(self.evidence[:, : self.table.width])
-        is_reworded &= (self.marks > 0) & (self.marks < REPLACED)
+        is_alike = are_alike(self.evidence[:, : self.table.width])
+        is_alike &= (self.marks > 0) & (self.marks < REPLACED)
         # One reworded column may be just where two variants differ.
         in_several = (
-            is_reworded[:, self.is_telling & ~self.columns(Role.VERSION, Role.LINK)].sum(axis=1) > 1
+            is_alike[:, self.is_telling & ~self.columns(Role.VERSION, Role.LINK)].sum(axis=1) > 1
         )
         # Specifications and prices are patchy within one list, too.
         is_expected = (self.is_blank.mean(axis=0) < 1 / 2) & ~self.columns(Role.MEASURE)
