@@ -187,3 +187,76 @@ def test_files_that_each_hold_both_wordings_are_not_taken_for_two_lists(tmp_path
     table[:150].write_csv(tmp_path / "may.csv")
     table[150:].write_csv(tmp_path / "june.csv")
     assert burnish.duplicates(tmp_path).merged.height == 150
+
+
+PLACES = pl.DataFrame({"Name": phrases(120, 2)})
+# The second list adds a word to half of its names, and so shows that it is no copy.
+AGAIN = pl.concat([PLACES[:60].with_columns(pl.col("Name") + " Town"), PLACES[60:]])
+
+
+def marked(header, *lists):
+    """The lists, each with a column that names it."""
+    return [part.with_columns(pl.lit(f"No. {n}").alias(header)) for n, part in enumerate(lists, 1)]
+
+
+def is_left_out(found):
+    return any("only name a row's list" in str(note) for note in found.notes)
+
+
+@pytest.mark.parametrize("header", ["Shop", "data_source", "SourceSystem", "数据来源", "店铺名称"])
+def test_lists_merge_as_they_would_without_the_column_that_names_them(header):
+    found = burnish.duplicates(pl.concat(marked(header, PLACES, AGAIN)))
+    entity = found.table["entity"].to_list()
+    assert entity == entities(pl.concat([PLACES, AGAIN]))
+    assert entity[180:] == entity[60:120]
+    assert is_left_out(found)
+    assert found.table[header].to_list() == ["No. 1"] * 120 + ["No. 2"] * 120
+
+
+def test_a_few_customers_from_two_systems_merge():
+    rows = [
+        ("Margaret Okafor", "12 Mill Lane", "CRM"),
+        ("Tom Whitfield", "4 Abbey Road", "CRM"),
+        ("Priya Raman", "9 Kiln Close", "CRM"),
+        ("Margret Okafor", "12 Mill Ln", "Billing"),
+        ("Joseph Lindqvist", "71 Quay Street", "Billing"),
+    ]
+    table = pl.DataFrame(rows, ["Name", "Address", "Source"], orient="row")
+    assert entities(table) == [1, 2, 3, 1, 4]
+
+
+@pytest.mark.parametrize("header", ["Shop", "Source"])
+def test_a_second_table_is_linked_whatever_it_calls_its_list(header):
+    found = burnish.duplicates(*marked(header, PLACES, PLACES.reverse()))
+    assert found.against["entity"].to_list() == found.table["entity"].reverse().to_list()
+    assert is_left_out(found)
+
+
+def test_a_stock_list_keeps_a_row_for_each_store():
+    found = burnish.duplicates(pl.concat(marked("Store", PRODUCTS, PRODUCTS, PRODUCTS)))
+    assert found.merged.height == 600
+    assert not is_left_out(found)
+
+
+def test_two_stock_lists_pair_up_by_store():
+    stock = pl.concat(marked("Store", PRODUCTS, PRODUCTS))
+    found = burnish.duplicates(stock, stock.reverse())
+    assert found.against["entity"].to_list() == found.table["entity"].reverse().to_list()
+
+
+def test_a_game_on_two_platforms_is_two_products():
+    editions = [PRODUCTS.with_columns(pl.col("Title") + name) for name in (" Xbox", " Switch")]
+    assert burnish.duplicates(pl.concat(marked("Platform", *editions))).merged.height == 400
+
+
+@pytest.mark.parametrize(("header", "columns"), [("Power source", []), ("Shop", ["Name", "Shop"])])
+def test_a_column_that_describes_or_was_asked_for_is_compared(header, columns):
+    found = burnish.duplicates(pl.concat(marked(header, PLACES, AGAIN)), columns=columns)
+    assert found.merged.height == 240
+    assert not is_left_out(found)
+
+
+def test_an_identical_row_of_a_second_table_outranks_one_that_is_only_alike():
+    stock = pl.concat(marked("Bin", PRODUCTS, PRODUCTS, PRODUCTS))
+    found = burnish.duplicates(stock, stock.reverse(), accept=True)
+    assert found.against["entity"].to_list() == found.table["entity"].reverse().to_list()

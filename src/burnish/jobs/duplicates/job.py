@@ -16,10 +16,12 @@ from burnish.jobs.two_tables import load_whole, notes_about, second_reading, tol
 from burnish.ledger.choices import Choices
 from burnish.linking.options import DuplicateOptions
 from burnish.linking.records.alignment import counterparts, stacked
+from burnish.linking.records.comparison import Comparison
 from burnish.linking.records.entities import Rows
 from burnish.linking.records.proposals import RULES, Linked
-from burnish.linking.records.resolve import resolve
+from burnish.linking.records.resolve import Pairs, resolve
 from burnish.linking.records.roles import Role, roles_of
+from burnish.linking.records.sources import source_columns
 from burnish.messages import Joined, Message, Names, Option, Words
 from burnish.options import keywords
 from burnish.schema.types import read_typed
@@ -82,22 +84,30 @@ def duplicates(
         split, shared = table.height, [*found.values()]
         table = stacked(table, typed[1].table, found)
         remarks += [*notes_about(raws[1], typed[1].notes), *_alignment_notes(found, raws[1])]
-    roles = _compared(table, options.columns, split, raws[0].source, remarks)
+    roles = _roles(table, options.columns, split, raws[0].source, remarks)
     if not set(roles) & set(shared):
         raise BurnishError("None of the columns {names} is in both tables.", names=Names(roles))
 
-    pairs = resolve(table.select(list(roles)), roles, control, split=split, files=_files(raws[0]))
+    lists = pl.DataFrame(raws[0].origins(pl.int_range(raws[0].cells.height, eager=True)))
+    compared = Comparison.of(table, roles, split, control)
+    if compared and not options.columns and (sources := source_columns(compared)):
+        remarks.append(
+            Message("Not compared, as they only name a row's list: {names}.", names=Names(sources))
+        )
+        lists, roles = table[sources], roles_of(table[list(roles)].drop(sources), split)
+        del compared  # or a large table's evidence would be held twice
+        compared = Comparison.of(table, roles, split, control)
+    pairs = resolve(compared, control, _numbered(lists)) if compared else Pairs.none(len(roles))
     control.report(Stage.FINISHING, Message("Merging"))
     linked = Linked.of(table, list(roles), pairs, raws, choices)
     return Duplicates(linked, tuple(typed), tuple(loaded), tuple(remarks), options).checked()
 
 
-def _files(raw: RawTable) -> Rows | None:
-    """A number for each row's file, if several were stacked."""
-    origins = pl.DataFrame(raw.origins(pl.int_range(raw.cells.height, eager=True)))
-    if not origins.width:
+def _numbered(lists: pl.DataFrame) -> Rows | None:
+    """A number for each row's list, from the columns that name it, if there are any."""
+    if not lists.width:
         return None
-    return origins.to_struct().rank("dense").to_numpy().astype(np.int64)
+    return lists.to_struct().rank("dense").to_numpy().astype(np.int64)
 
 
 def _counterparts(
@@ -124,7 +134,7 @@ def _alignment_notes(found: dict[str, str], second: RawTable) -> list[Message]:
     return [Message("In {table}, took {pairs}.", table=second.source, pairs=Joined(pairs))]
 
 
-def _compared(
+def _roles(
     table: pl.DataFrame, asked: Sequence[str], split: int | None, name: str, remarks: list[Words]
 ) -> dict[str, Role]:
     """The columns to compare, with their roles. Any that are left out get a remark."""

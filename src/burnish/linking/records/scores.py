@@ -43,8 +43,8 @@ def pair_scores(
     control: Control,
 ) -> Doubles:
     """The score of each pair of rows, shape (pairs,). `sides` marks a second table's rows."""
-    n_rows, usual_bits = len(cell_bits), float(np.median(cell_bits.sum(axis=1)))
-    scorer = initial = Scorer.initial(roles, n_rows, usual_bits)
+    n_rows = len(cell_bits)
+    scorer = initial = Scorer.initial(roles, cell_bits)
     for reweightings in range(REWEIGHTINGS + 1):
         control.checkpoint()
         similarity = scorer.similarity(evidence)
@@ -61,7 +61,7 @@ def pair_scores(
     log_odds = np.minimum(logit(np.minimum(chances, 1)), MOST_LOG_ODDS)
     # A pair may be weaker than the mean of the pairs across which its cluster formed.
     log_odds -= SHARPNESS * np.maximum(tree.height[nodes] - similarity, 0)
-    is_duplicate = _closest(n_rows, a, b, similarity) & (chances > SURE_CHANCE)
+    is_duplicate = are_closest(n_rows, a, b, similarity) & (chances > SURE_CHANCE)
     log_odds -= SURPRISE_WEIGHT * _surprise(evidence, near, is_duplicate)
     scores = np.zeros(len(left))
     scores[near] = expit(logit(SURE) + (log_odds - logit(SURE_CHANCE)) / TEMPERATURE)
@@ -73,7 +73,7 @@ def pair_scores(
     return scores
 
 
-def _closest(n_rows: int, left: Ints, right: Ints, similarity: Doubles) -> NDArray[np.bool_]:
+def are_closest(n_rows: int, left: Ints, right: Ints, similarity: Doubles) -> NDArray[np.bool_]:
     """The pairs that are the best of one of their rows."""
     best = np.full(n_rows, -np.inf)
     for rows in (left, right):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from burnish.linking.records.compare import KINDS, SHARED, STEP, Evidence
 from burnish.linking.records.roles import Role
-from burnish.linking.records.tokens import SMALL_TABLE, Ints
+from burnish.linking.records.tokens import SMALL_TABLE, Floats, Ints
 from burnish.parallel.threads import spans
 
 Doubles = NDArray[np.float64]
@@ -61,7 +61,8 @@ class Scorer:
     shift: float = 0.0  # added to every similarity
 
     @classmethod
-    def initial(cls, roles: Sequence[Role], n_rows: int, usual_bits: float) -> "Scorer":
+    def initial(cls, roles: Sequence[Role], cell_bits: Floats) -> "Scorer":
+        """The weights that the roles give. `cell_bits` has shape (rows, columns)."""
         weights = np.tile(WEIGHTS, (len(roles), 1))
         n_own = len(roles) - roles.count(Role.CODES)
         for column, role in enumerate(roles):
@@ -71,7 +72,8 @@ class Scorer:
             weights[column] *= np.where(np.arange(KINDS) == SHARED, in_favour, against)
             if role == Role.HOME:  # street, town and postcode are nearly one fact
                 weights[column] /= np.sqrt(roles.count(role))
-        row_bits = float(np.log2(n_rows + SMALL_TABLE))
+        row_bits = float(np.log2(len(cell_bits) + SMALL_TABLE))
+        usual_bits = float(np.median(cell_bits.sum(axis=1)))
         return cls(weights, row_bits, min(HALF_SATURATION * row_bits, OF_USUAL * usual_bits))
 
     def similarity(self, evidence: Evidence) -> Doubles:
