@@ -244,6 +244,15 @@ def test_two_stock_lists_pair_up_by_store():
     assert found.against["entity"].to_list() == found.table["entity"].reverse().to_list()
 
 
+def test_two_chains_with_branches_in_one_mall_stay_apart():
+    malls = pl.DataFrame({"Address": phrases(120, 4)})
+    next_door = malls.with_columns(pl.col("Address").str.to_uppercase())
+    chains = pl.Series("Store name", ["Costa"] * 120 + ["Greggs"] * 120)
+    found = burnish.duplicates(pl.concat([malls, next_door]).with_columns(chains))
+    assert not is_left_out(found)
+    assert found.merged.height == 240
+
+
 def test_a_game_on_two_platforms_is_two_products():
     editions = [PRODUCTS.with_columns(pl.col("Title") + name) for name in (" Xbox", " Switch")]
     assert burnish.duplicates(pl.concat(marked("Platform", *editions))).merged.height == 400

@@ -103,6 +103,12 @@ def lists_people(columns: Sequence[str]) -> bool:
     return any(_PERSON.search(header) or _BIRTH.search(header) for header in headers)
 
 
+def lists_places(columns: Sequence[str]) -> bool:
+    """Whether a table has part of an address, and it is not a person's."""
+    has_address = any(_HOME.search(" ".join(words_of(name))) for name in columns)
+    return has_address and not lists_people(columns)
+
+
 def is_given_name(name: str) -> bool:
     """Whether a column holds a person's given name, alone or in their full name."""
     header = " ".join(words_of(name))

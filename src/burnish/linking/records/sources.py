@@ -14,7 +14,7 @@ from burnish.linking.headers import words_of
 from burnish.linking.records.compare import REPLACED
 from burnish.linking.records.comparison import Comparison
 from burnish.linking.records.differences import USUAL_REWRITTEN, Differences
-from burnish.linking.records.roles import FREE_TEXT, Role
+from burnish.linking.records.roles import FREE_TEXT, Role, lists_places
 from burnish.linking.records.scores import are_closest
 from burnish.linking.records.similarity import Scorer
 
@@ -22,10 +22,11 @@ CLOSE = 0.5  # the similarity from which a row's nearest partner is more than a 
 MOST_PAIRS = 5000  # enough to judge a share by
 
 _SOURCE = re.compile(
-    r"(?:(?:data|record) ?)?"
-    r"(?:source|shop|store|seller|retailer|marketplace|platform|system|database|dataset|list|file)"
-    r"(?: (?:name|id|code|system|file))?"
-    "|.*来源.{0,2}|数据源|(?:店铺|门店|商家|平台|渠道|系统)(?:名称?|编号)?"
+    r"(?:(?:data|record) ?)?(?:source|system|database|dataset|list|file|platform|marketplace)"
+    r"(?: (?:name|id|code|system|file))?|.*来源.{0,2}|数据源|(?:平台|渠道|系统)(?:名称?|编号)?"
+)
+_SELLER = re.compile(
+    r"(?:shop|store|seller|retailer)(?: (?:name|id|code))?|(?:店铺|门店|商家)(?:名称?|编号)?"
 )
 
 
@@ -34,11 +35,8 @@ def source_columns(compared: Comparison) -> list[str]:
 
     Cells alone cannot show it: a school's pool and its spa are as close, and differ in `Kind`.
     """
-    suspects = [
-        name
-        for name, role in compared.roles.items()
-        if role in (Role.PLAIN, Role.IMPLIED) and _SOURCE.fullmatch(" ".join(words_of(name)))
-    ]
+    headed = _headed_as_lists(compared.table.columns)
+    suspects = [name for name in headed if compared.roles[name] in (Role.PLAIN, Role.IMPLIED)]
     if not suspects or not _names_something_else(compared.table, suspects):
         return []
     if compared.split is not None:  # two stock lists still pair up by the stores that they share
@@ -47,8 +45,15 @@ def source_columns(compared: Comparison) -> list[str]:
     return [name for name in suspects if _have_own_wordings(pairs, compared.folded[name])]
 
 
+def _headed_as_lists(columns: list[str]) -> list[str]:
+    """The columns whose headers may mean a list. Beside an address, a shop is the thing itself."""
+    patterns = [_SOURCE] if lists_places(columns) else [_SOURCE, _SELLER]
+    headers = {name: " ".join(words_of(name)) for name in columns}
+    return [name for name in columns if any(each.fullmatch(headers[name]) for each in patterns)]
+
+
 def _names_something_else(table: pl.DataFrame, suspects: list[str]) -> bool:
-    """Whether some text is more varied than these columns. In weekly sales, a shop is the thing."""
+    """Whether some text is more varied than these columns, as none is in weekly sales by shop."""
     n_lists = max(table[name].n_unique() for name in suspects)
     return any(cells.dtype == pl.String and cells.n_unique() > n_lists for cells in table)
 
