@@ -15,6 +15,11 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(unicodedata.normalize("NFKC", name))]
 
 
+def spaced_name(name: str) -> str:
+    """A name's words with a space between them, so that a pattern can find whole words."""
+    return " ".join(words_of(name))
+
+
 def plain_name(name: str) -> str:
     """A name without its case, spacing or punctuation."""
     return "".join(words_of(name)) or name

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from burnish.cleaning.spelling.contents import holds_people
-from burnish.linking.headers import words_of
+from burnish.linking.headers import spaced_name
 from burnish.matching.dictionary import is_everyday
 
 PROBED_VALUES = 200
@@ -32,7 +32,7 @@ def names_people(cells: pl.Series) -> bool:
     """Whether a column's header, its cells, or the two together show that it names people."""
     if cells.dtype != pl.String or not cells.count():
         return False
-    header = " ".join(words_of(cells.name))
+    header = spaced_name(cells.name)
     is_role = _ROLE.search(header) is not None
     values = cells.drop_nulls().head(100 * PROBED_VALUES).unique(maintain_order=True)
     values = values.head(PROBED_VALUES)

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from burnish.cells.text import as_text
-from burnish.linking.headers import is_key_name, words_of
+from burnish.linking.headers import is_key_name, spaced_name
 
 NEARLY_ALL = 0.95
 IDENTIFYING = 0.5  # distinct values a row: names, phones and addresses, but not towns
@@ -78,7 +78,7 @@ def roles_of(table: pl.DataFrame, split: int | None = None) -> dict[str, Role]:
         parts = [cells] if split is None else [cells[:split], cells[split:]]
         is_serial = all(_is_serial(part) for part in parts)
         roles[cells.name] = Role.SERIAL if is_serial else _role(cells.filter(is_first))
-    headers = {name: " ".join(words_of(name)) for name in table.columns}
+    headers = {name: spaced_name(name) for name in table.columns}
     places = [name for name, header in headers.items() if _HOME.search(header)]
     if lists_people(table.columns):
         roles |= dict.fromkeys(places, Role.HOME)
@@ -99,25 +99,25 @@ def roles_of(table: pl.DataFrame, split: int | None = None) -> dict[str, Role]:
 
 def lists_people(columns: Sequence[str]) -> bool:
     """Whether a table has a column for a person's name or birth."""
-    headers = [" ".join(words_of(name)) for name in columns]
+    headers = [spaced_name(name) for name in columns]
     return any(_PERSON.search(header) or _BIRTH.search(header) for header in headers)
 
 
 def lists_places(columns: Sequence[str]) -> bool:
     """Whether a table has part of an address, and it is not a person's."""
-    has_address = any(_HOME.search(" ".join(words_of(name))) for name in columns)
+    has_address = any(_HOME.search(spaced_name(name)) for name in columns)
     return has_address and not lists_people(columns)
 
 
 def is_given_name(name: str) -> bool:
     """Whether a column holds a person's given name, alone or in their full name."""
-    header = " ".join(words_of(name))
+    header = spaced_name(name)
     return bool(_PERSON.search(header) or header == "name") and not _SURNAME.search(header)
 
 
 def is_shared_by_family(name: str) -> bool:
     """Whether a column is a surname, a phone or part of an address."""
-    header = " ".join(words_of(name))
+    header = spaced_name(name)
     return any(pattern.search(header) for pattern in (_SURNAME, _PHONE, _HOME))
 
 
@@ -160,7 +160,7 @@ def _is_serial(cells: pl.Series) -> bool:
 
 
 def _role(cells: pl.Series) -> Role:
-    values, header = cells.drop_nulls(), " ".join(words_of(cells.name))
+    values, header = cells.drop_nulls(), spaced_name(cells.name)
     if values.is_empty():
         return Role.PLAIN
     if _MODEL.search(header):

@@ -10,7 +10,7 @@ import re
 import numpy as np
 import polars as pl
 
-from burnish.linking.headers import words_of
+from burnish.linking.headers import spaced_name
 from burnish.linking.records.compare import REPLACED
 from burnish.linking.records.comparison import Comparison
 from burnish.linking.records.differences import USUAL_REWRITTEN, Differences
@@ -48,7 +48,7 @@ def source_columns(compared: Comparison) -> list[str]:
 def _headed_as_lists(columns: list[str]) -> list[str]:
     """The columns whose headers may mean a list. Beside an address, a shop is the thing itself."""
     patterns = [_SOURCE] if lists_places(columns) else [_SOURCE, _SELLER]
-    headers = {name: " ".join(words_of(name)) for name in columns}
+    headers = {name: spaced_name(name) for name in columns}
     return [name for name in columns if any(each.fullmatch(headers[name]) for each in patterns)]
 
 
