@@ -101,8 +101,11 @@ class Tab:
         self.page.get_by_role("button", name=label, exact=True).first.click()
 
     def choose(self, label, option):
-        self.page.locator(".q-select").filter(has=self.page.get_by_label(label, exact=True)).click()
-        self.page.get_by_role("option", name=option, exact=True).click()
+        """Pick from this field's own list: that of the last field may still be fading out."""
+        field = self.page.locator(".q-select").filter(has=self.page.get_by_label(label, exact=True))
+        field.click()
+        choices = field.locator("[aria-controls]").get_attribute("aria-controls")
+        self.page.locator(f"#{choices}").get_by_role("option", name=option, exact=True).click()
 
     def download(self, label, role="button"):
         """Click a button, and return the path of what it sends."""
